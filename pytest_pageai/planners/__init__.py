@@ -1,0 +1,1 @@
+"""Who picks the next step of a flow that is being recorded."""

@@ -1,0 +1,1 @@
+"""The recording format, and where recordings are kept."""

@@ -1,0 +1,1 @@
+"""Text rules that need no browser: placeholders, secrets, URLs."""

@@ -1,0 +1,1 @@
+"""The tool catalog. A tool is a typed function."""
