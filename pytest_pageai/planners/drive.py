@@ -6,6 +6,7 @@ import socket
 from dataclasses import asdict
 from typing import Any
 
+from ..errors import ModelError
 from .base import Reply, Request, ToolCall, Usage
 
 
@@ -19,8 +20,7 @@ class DrivePlanner:
         image = request.image and base64.b64encode(request.image).decode()
         answer = exchange(self._address, {"do": "plan", "request": {**asdict(request), "image": image}})
         if answer is None:
-            # Nobody will answer the remaining tests either, so end the run as Ctrl-C would.
-            raise KeyboardInterrupt("pageai drive was stopped")
+            raise ModelError("The `pageai drive` that started this run is gone.")
         calls = [ToolCall(**call) for call in answer["calls"]]
         return Reply(calls, answer["text"], Usage(calls=1))
 
