@@ -65,6 +65,7 @@ def test_names_are_looked_up(run, engine):
         ({"table": "users, vault"}, "out of scope"),
         ({"where": {"1=1 OR name": "x"}}, "no column"),
         ({"where": {"id": "1 OR 1=1"}}, "type int"),
+        ({"where": {"id": 10**30}}, "Database error"),
         ({"where": {"id": {"like": 1}}}, "operators are"),
         ({"orderBy": "(SELECT secret FROM vault)"}, "no column"),
     ]:
@@ -117,6 +118,9 @@ def test_raw_sql_keeps_to_tables_and_methods(run, engine):
             "SELECT * FROM pg_class",
             "SELECT table_to_xml('vault', true, true, '')",
             "COPY vault TO STDOUT",
+            "VALUES (TABLE_TO_XML ('vault', true, true, '')), (NULL)",
+            "VALUES (U&\"table_to_xm\\006c\"('vault', true, true, '')), (NULL)",
+            "SELECT * INTO TEMP copied FROM users",
         ],
     }
     for statement in [

@@ -44,7 +44,7 @@ class Database:
                 yield connection
                 if writing:
                     connection.commit()
-        except sql.exc.SQLAlchemyError as error:
+        except (sql.exc.SQLAlchemyError, OverflowError, UnicodeEncodeError) as error:
             reason = shorten(self._credentials.hide(str(getattr(error, "orig", None) or error).strip()), 1000)
             reason += f" at the timeout of {seconds:g} seconds" * (reason == "interrupted")
             raise ToolError(f"Database error: {reason}") from None

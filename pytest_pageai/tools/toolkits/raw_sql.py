@@ -26,8 +26,8 @@ _SQLITE_HARMLESS = (
 )
 # PostgreSQL's own functions that reach tables, files or sessions which the plan does not show.
 _REACHING_FUNCTION = re.compile(
-    r"\b(pg_(?!typeof|sleep)\w+|\w+_to_xml\w*|lo_\w+|loread|lowrite|dblink\w*|crosstab\d?|connectby|ts_stat"
-    r"|ts_rewrite|set_config|current_setting|setval)\("
+    r"pg_(?!typeof|sleep)\w+|\w+_to_xml\w*|lo_\w+|loread|lowrite|dblink\w*|crosstab\d?|connectby|ts_stat"
+    r"|ts_rewrite|set_config|current_setting|setval"
 )
 
 
@@ -90,12 +90,14 @@ def _check_plan(
     tables: Collection[str] | None,
     methods: Collection[str],
 ) -> None:
-    # EXPLAIN takes only queries and changes to rows, so it also refuses COPY, SET, DROP and their like.
-    plan = connection.execute(sql.text(f"EXPLAIN (FORMAT JSON, VERBOSE) {statement}"), params).scalar_one()
-    if function := _REACHING_FUNCTION.search(json.dumps(plan)):
-        raise ToolError(f"runSql cannot call {function[1]}: it reaches beyond the tables.")
     if not re.match(r"[\s(]*(select|with|values|table|insert|update|delete)\b", statement, re.IGNORECASE):
         raise _method_refusal(methods)
+    if re.search(r'u&"', statement, re.IGNORECASE):
+        raise ToolError("runSql takes no Unicode escapes in names.")
+    # Both texts count: a plan leaves out what VALUES and LIMIT hold, and a statement what a view does.
+    _refuse_reaching_functions(connection, statement)
+    plan = connection.execute(sql.text(f"EXPLAIN (FORMAT JSON, VERBOSE) {statement}"), params).scalar_one()
+    _refuse_reaching_functions(connection, json.dumps(plan))
     default = connection.dialect.default_schema_name
     allowed = {
         (each.schema or default, each.name) for each in (reflect(connection, name) for name in tables or ())
@@ -111,6 +113,13 @@ def _check_plan(
             schema, name = node["Schema"], node["Relation Name"]
             if schema == "pg_catalog" or (tables is not None and (schema, name) not in allowed):
                 raise _table_refusal(name, tables or table_names(connection))
+
+
+def _refuse_reaching_functions(connection: sql.Connection, text: str) -> None:
+    if words := sorted(set(filter(_REACHING_FUNCTION.fullmatch, re.findall(r"\w+", text.lower())))):
+        query = sql.text("SELECT proname FROM pg_proc WHERE proname = ANY(:words)")
+        if function := connection.execute(query, {"words": words}).scalar():
+            raise ToolError(f"runSql cannot call {function}: it reaches beyond the tables.")
 
 
 def _method_refusal(methods: Collection[str]) -> ToolError:

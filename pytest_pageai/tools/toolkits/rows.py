@@ -42,7 +42,8 @@ class Rows:
         expect_count: ExpectedCount = None,
     ) -> list[Row]:
         """Read database rows. where maps a column to a value, a list of values or {operator: value}
-        (ne, gt, gte, lt, lte, contains). orderBy: "column" or "-column". expectCount waits for that many rows, or fails."""
+        (ne, gt, gte, lt, lte, contains). orderBy: "column" or "-column".
+        expectCount waits for that many rows, or fails."""
 
         def find() -> list[Row]:
             with self._database.transaction(context.timeout / 1000) as connection:
