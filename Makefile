@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint setup
+.PHONY: local-model demo test lint setup
 
 # Replays the examples. Needs no key.
 demo: setup
@@ -15,6 +15,12 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Tries the model client against a real local server. Downloads PyTorch and a tiny model.
+local-model: setup
+	@sh scripts/ensure-venv.sh $(PYTHON) .cache/local-model
+	.cache/local-model/bin/python -m pip install --quiet torch==2.13.0 "transformers[serving]"
+	$(BIN)/python benchmarks/local_model.py .cache/local-model/bin/transformers
 
 setup: .venv/installed
 	@sh scripts/ensure-browser.sh $(BIN)/python
