@@ -4,6 +4,9 @@ import json
 import socket
 import subprocess
 import sys
+import threading
+import time
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -207,6 +210,22 @@ def test_an_endpoint_that_hangs_is_asked_once(server, monkeypatch):
     with pytest.raises(ModelError, match=r"did not answer within 0\.3 s"):
         plan()
     assert len(server.requests) == 1
+
+
+def test_an_endpoint_that_trickles_is_given_up(monkeypatch):
+    def trickle(listener):
+        with listener.accept()[0] as connection, suppress(ConnectionError):
+            connection.sendall(b"HTTP/1.0 200 OK\r\n\r\n")
+            while True:
+                connection.sendall(b" ")
+                time.sleep(0.02)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=trickle, args=(listener,), daemon=True).start()
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{listener.getsockname()[1]}/v1")
+        monkeypatch.setenv("PAGEAI_MODEL_TIMEOUT", "300")
+        with pytest.raises(ModelError, match="did not answer within"):
+            plan()
 
 
 def test_an_endless_answer_is_refused(server):
