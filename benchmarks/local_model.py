@@ -1,7 +1,7 @@
 """Try the model client against a real OpenAI-compatible server and a model that is too small to plan.
 
 It checks that the server accepts every shape of request that we send, and that the model's bad replies
-end a test in a bounded, clear failure with nothing saved. `make local-model` installs the server and runs this.
+end a test in a bounded, clear failure with nothing saved. Run it with `make local-model`.
 """
 
 import argparse
