@@ -96,8 +96,7 @@ def bad_replies_fail_cleanly(folder: Path) -> bool:
     findings = {
         f"the test failed by itself, after {time.monotonic() - began:.0f} s": run.returncode == 1,
         # Only errors of the endpoint have a `model:` line.
-        "the replies were at fault, not the endpoint": "ModelError" in run.stdout
-        and " API)" not in run.stdout,
+        "the replies were at fault, not the endpoint": "ModelError" in run.stdout and " API)" not in run.stdout,
         "nothing was saved": not list(folder.glob("__pageai__/**/*.json")),
     }
     for finding, holds in findings.items():

@@ -58,8 +58,7 @@ def _try_browser(name: str, settings: Settings) -> str:
             raise PageAIError(
                 f"{path or name} did not open a page.",
                 cause=error.message.splitlines()[0],
-                fix=f"run `playwright install --with-deps {name}`,"
-                " or name a browser with --pageai-browser-path",
+                fix=f"run `playwright install --with-deps {name}`, or name a browser with --pageai-browser-path",
             ) from None
 
 
@@ -89,9 +88,7 @@ def _ini_options() -> dict[str, str]:
         @pytest.hookimpl(tryfirst=True)
         def pytest_cmdline_main(self, config: pytest.Config) -> int:
             if not config.pluginmanager.hasplugin("pageai"):
-                raise PageAIError(
-                    "pytest does not load the plugin here.", fix="remove what disables `pageai`"
-                )
+                raise PageAIError("pytest does not load the plugin here.", fix="remove what disables `pageai`")
             found.update({f"pageai_{each.name}": config.getini(f"pageai_{each.name}") for each in OPTIONS})
             return 0
 

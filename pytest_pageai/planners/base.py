@@ -1,6 +1,6 @@
 """The one interface behind which a model, a terminal or a rule-based reader picks tool calls."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -55,6 +55,16 @@ class Turn:
 
 
 @dataclass(frozen=True)
+class Brief:
+    """The call itself, for a planner in this process that follows rules and reads no prompt. It is never sent."""
+
+    kind: str  # ai, expect, extract or locate
+    instruction: str  # a template
+    fill: Callable[[str], str]
+    view_lines: Callable[[], list[str]]  # the page now, with nothing left out
+
+
+@dataclass(frozen=True)
 class Request:
     """All that a planner is told, in this order, with secrets already removed.
 
@@ -68,6 +78,7 @@ class Request:
     turns: Sequence[Turn] = ()
     view: str = ""
     image: bytes | None = None  # PNG
+    brief: Brief | None = None
 
 
 class Planner(Protocol):

@@ -51,9 +51,7 @@ def read_endpoint(settings: Settings) -> Endpoint | None:
             fix="set OPENAI_API_KEY, or set OPENAI_BASE_URL to a server that needs no key",
         )
     if not re.fullmatch(r"[ -~]*", _variable("OPENAI_API_KEY")):
-        raise ModelError(
-            "OPENAI_API_KEY holds a line break or a character that no key has.", fix="copy the key again"
-        )
+        raise ModelError("OPENAI_API_KEY holds a line break or a character that no key has.", fix="copy the key again")
     api = settings.api or ("responses" if hosted else "chat")
     return Endpoint(_base_url(), _variable("OPENAI_API_KEY"), model, api, _timeout_seconds())
 

@@ -17,8 +17,9 @@ from ..errors import PageAIError, ToolError
 from .schema import ELEMENT_TYPES, compact_schema, selector_annotation
 
 # action: may change the page, so its effects are recorded. read: gives a value. check: raises when false.
-# audit: gives a report with `findings() -> list[str]`. look: only informs the planner and is not recorded.
-Kind = Literal["action", "read", "check", "audit", "look"]
+# audit: gives a report with `findings() -> list[str]`. note: is recorded, but neither acts nor gives a value.
+# look: only informs the planner, and is not recorded.
+Kind = Literal["action", "read", "check", "audit", "note", "look"]
 
 
 def fold_name(name: str) -> str:
@@ -48,6 +49,9 @@ class Tool:
         kind: Kind = "action",
         origin: str | None = None,
         ours: bool = False,
+        meant: str | None = None,
+        usable: bool = True,
+        keeps: bool = True,
     ) -> None:
         own_name = getattr(function, "__name__", type(function).__name__)
         self.function = function
@@ -57,10 +61,11 @@ class Tool:
         self.kind = kind
         self.origin = origin or ("built in" if ours else getattr(function, "__module__", "unknown"))
         self.ours = ours
+        self.keeps = keeps and kind in ("action", "read")  # its result goes into memory
+        self.meant = meant  # CSS for the kind of control it acts on; a label or wrapper of one stands for it
+        self.usable = usable and kind == "action"  # its first element must be enabled and uncovered
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", self.name):
-            raise PageAIError(
-                f"{self.name!r} cannot name a tool: use up to 64 ASCII letters, digits and underscores."
-            )
+            raise PageAIError(f"{self.name!r} cannot name a tool: use up to 64 ASCII letters, digits and underscores.")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -168,9 +173,9 @@ def tool(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     return Tool(function, **options) if function else lambda function: Tool(function, **options)
 
 
-def builtin(kind: Kind, name: str | None = None) -> Callable[[Callable[..., Any]], Tool]:
+def builtin(kind: Kind, name: str | None = None, **options: Any) -> Callable[[Callable[..., Any]], Tool]:
     """Mark one of our own tools. It has camelCase names and may take a `context: ToolContext`."""
-    return lambda function: Tool(function, name=name, kind=kind, ours=True)
+    return lambda function: Tool(function, name=name, kind=kind, ours=True, **options)
 
 
 class Toolkit:
@@ -186,7 +191,6 @@ class Toolkit:
         if fold_name(name) not in self._tools:
             names = [each.name for each in self]
             raise ToolError(
-                f"This {type(self).__name__} has no tool {name!r}.{suggest(name, names)}"
-                f" It has: {', '.join(names)}."
+                f"This {type(self).__name__} has no tool {name!r}.{suggest(name, names)} It has: {', '.join(names)}."
             )
         return self._tools[fold_name(name)]

@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Protocol
 
-from playwright.sync_api import Page
+from playwright.sync_api import Locator, Page
 
-from ..browser.session import Session
+from ..browser.element import Element
+from ..browser.session import Rest, Session
+from ..recordings.format import Step, Target
+from ..text.templates import Scope
 
 
 class ToolContext(Protocol):
@@ -16,6 +19,12 @@ class ToolContext(Protocol):
     output_folder: Path  # the test's own; it may not exist yet
     test_started: float  # as `time.time()`
     direct: bool  # the test chose the arguments through `page.run`; otherwise a model did, now or earlier
+    replaying: bool
+    step: Step  # on replay the recorded step; otherwise a tool may leave notes for its replay here
+    scope: Scope
+    data: Any  # what `readData` has read
+    schema: Any  # the type that the call wants its data in, or None
+    within: Locator | None  # the part of the page that the call is about
 
     @property
     def page(self) -> Page:
@@ -27,6 +36,21 @@ class ToolContext(Protocol):
 
     def absolute_url(self, url: str) -> str:
         """Resolve a URL. Unless `direct`, refuse other schemes than HTTP, and secrets bound elsewhere."""
+
+    def rest(self) -> Rest:
+        """Start to measure for how long the current tab does nothing."""
+
+    def as_template(self, page_text: str, *, mask: bool = True) -> str:
+        """Page text as a recording may hold it: with placeholders, and (`mask`) without times, counts and ids."""
+
+    def route_pattern(self, url: str) -> str:
+        """A URL's route as a recording may hold it."""
+
+    def target_for(self, selector: object, *, every: bool = False) -> tuple[Target, Element]:
+        """While recording: an element that is to be read, and its identity."""
+
+    def find(self, target: Target) -> Element:
+        """Wait for a recorded element."""
 
     def switch_to(self, page: Page) -> None:
         """Make another tab the current one."""
@@ -43,5 +67,5 @@ class ToolContext(Protocol):
     def expect(self, claim: str) -> None:
         """Check a claim in plain language, as part of this step."""
 
-    def run_named_flow(self, name: str) -> None:
-        """Replay the flow that was recorded under this name, as part of this step."""
+    def run_named_flow(self, name: str, values: Mapping[str, Any]) -> None:
+        """Replay the flow that was recorded under this name, with the call's values and these."""

@@ -41,9 +41,7 @@ class Project:
     def __init__(self, folder, temporary):
         self.folder = folder
         self.private = Path(temporary) / f"pageai-{os.getuid()}"
-        inherited = {
-            k: v for k, v in os.environ.items() if not k.startswith(("OPENAI_", "PAGEAI_", "PYTEST_"))
-        }
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("OPENAI_", "PAGEAI_", "PYTEST_"))}
         self.env = {**inherited, "TMPDIR": temporary, "CI": "true"}
 
     def without_plugins(self):
@@ -81,9 +79,7 @@ class Project:
 
 
 def is_running(pid):
-    state = subprocess.run(
-        ["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True
-    ).stdout.strip()
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
     return bool(state) and not state.startswith("Z")
 
 

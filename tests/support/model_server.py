@@ -55,9 +55,7 @@ def fault(status, message="scripted fault", *, code=None):
 
 
 HANG = Fault(hangs=True)
-HTML = Fault(
-    200, "<!doctype html><title>Sign in</title><h1>Company proxy</h1>", {"Content-Type": "text/html"}
-)
+HTML = Fault(200, "<!doctype html><title>Sign in</title><h1>Company proxy</h1>", {"Content-Type": "text/html"})
 TRUNCATED = Fault(200, '{"id": "cut", "choices": [{"mess', {"Content-Length": "5000"})
 
 
@@ -169,8 +167,7 @@ def _completion(text, calls):
 
 def _response(text, calls):
     output = [
-        {"type": "function_call", "call_id": each.id, "name": each.name, "arguments": each.arguments}
-        for each in calls
+        {"type": "function_call", "call_id": each.id, "name": each.name, "arguments": each.arguments} for each in calls
     ]
     if text:
         content = [{"type": "output_text", "text": text, "annotations": []}]

@@ -63,9 +63,7 @@ def _listens(port):
 @contextlib.contextmanager
 def postgresql():
     """Yields the SQLAlchemy URL of a new server."""
-    programs = Path(
-        require("initdb", *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))
-    ).parent
+    programs = Path(require("initdb", *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))).parent
     (port,) = free_ports(1)
     with tempfile.TemporaryDirectory() as folder:
         as_owner = {"cwd": folder}
@@ -86,9 +84,7 @@ def postgresql():
             "UTF8",
             "--no-locale",
         ]
-        subprocess.run(
-            [programs / "initdb", *setup, "--no-sync"], check=True, stdout=subprocess.DEVNULL, **as_owner
-        )
+        subprocess.run([programs / "initdb", *setup, "--no-sync"], check=True, stdout=subprocess.DEVNULL, **as_owner)
         address = ["-h", "127.0.0.1", "-p", str(port)]
         with _running(
             [programs / "postgres", "-D", "data", "-F", "-k", folder, *address],

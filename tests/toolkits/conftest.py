@@ -22,9 +22,7 @@ def postgresql_url():
 def tool_context():
     """As much of a call as the toolkits use, so that their own tests need no browser."""
     page = SimpleNamespace(wait_for_timeout=lambda milliseconds: time.sleep(milliseconds / 1000))
-    return SimpleNamespace(
-        timeout=10_000, test_started=time.time(), memory={}, values={}, direct=True, page=page
-    )
+    return SimpleNamespace(timeout=10_000, test_started=time.time(), memory={}, values={}, direct=True, page=page)
 
 
 @pytest.fixture

@@ -6,9 +6,7 @@ from hypothesis import strategies as st
 
 from pytest_pageai.tools.toolkits.emails import read_email
 
-FOOTER = (
-    "\n\nOrder 77120934, $1299.00, 2027-01-02. Call +1 555 010 9999.\n© 2027 ACME, 1200 Main St, CA 94107"
-)
+FOOTER = "\n\nOrder 77120934, $1299.00, 2027-01-02. Call +1 555 010 9999.\n© 2027 ACME, 1200 Main St, CA 94107"
 WORDINGS = [
     "Your verification code is {}.",
     "Your code: {}",

@@ -79,9 +79,7 @@ def test_a_server_whose_clock_differs(run, tool_context, ada, lead):
             | {"Created": datetime.fromtimestamp(now + lead - age, UTC).isoformat()}
             for name, age in (("new", 1), ("old", 5.1))
         ]
-        body = (
-            f"Subject: {request.path.split('/')[-2]}\n\n" if "raw" in request.path else {"messages": listing}
-        )
+        body = f"Subject: {request.path.split('/')[-2]}\n\n" if "raw" in request.path else {"messages": listing}
         return 200, body, {"Date": formatdate(time.time() + lead, usegmt=True)}
 
     with http_server(answer) as server:

@@ -48,9 +48,7 @@ def test_other_commands_and_options_are_refused(run, tmp_path):
 
 
 def test_failure_is_raised_unless_expected(run):
-    tool = ShellTools({"fail": python("print('no', file=sys.stderr); sys.exit(3)"), "gone": "./gone"})[
-        "runCommand"
-    ]
+    tool = ShellTools({"fail": python("print('no', file=sys.stderr); sys.exit(3)"), "gone": "./gone"})["runCommand"]
     with pytest.raises(ToolError, match=r"exited with 3\.\nstderr: no"):
         run(tool, command="fail")
     assert run(tool, command="fail", expectExitCode=3).stderr == "no\n"
@@ -60,9 +58,7 @@ def test_failure_is_raised_unless_expected(run):
 
 @pytest.mark.parametrize("timeout", [0.2, 200])
 def test_a_timeout_stops_descendants_too(run, tmp_path, timeout):
-    hold = python(
-        "import fcntl; f = open('lock', 'w'); fcntl.flock(f, fcntl.LOCK_EX); os.fork(); time.sleep(3600)"
-    )
+    hold = python("import fcntl; f = open('lock', 'w'); fcntl.flock(f, fcntl.LOCK_EX); os.fork(); time.sleep(3600)")
     with pytest.raises(ToolError, match=r"timeout of 0\.2 seconds"):
         run(ShellTools({"hold": hold}, timeout, cwd=tmp_path)["runCommand"], command="hold")
     with (tmp_path / "lock").open("w") as lock:
@@ -77,7 +73,4 @@ def test_endless_output_is_stopped(run):
 def test_the_model_key_is_not_passed_on(run, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "canary")
     show = python("print(os.environ.get('OPENAI_API_KEY'), os.environ['STAGE'])")
-    assert (
-        run(ShellTools({"show": show}, env={"STAGE": "qa"})["runCommand"], command="show").stdout
-        == "None qa\n"
-    )
+    assert run(ShellTools({"show": show}, env={"STAGE": "qa"})["runCommand"], command="show").stdout == "None qa\n"

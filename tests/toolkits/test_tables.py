@@ -20,11 +20,7 @@ INSERT INTO vault VALUES ('canary')
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def engine(request, tmp_path):
-    url = (
-        f"sqlite:///{tmp_path}/a.db"
-        if request.param == "sqlite"
-        else request.getfixturevalue("postgresql_url")
-    )
+    url = f"sqlite:///{tmp_path}/a.db" if request.param == "sqlite" else request.getfixturevalue("postgresql_url")
     engine = sql.create_engine(url)
     with engine.begin() as connection:
         for statement in SETUP.split(";"):

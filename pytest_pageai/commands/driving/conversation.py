@@ -29,9 +29,7 @@ class Conversation:
 
     def plan(self, data: Message) -> Message | None:
         """Pytest's side: post a request and wait for its reply."""
-        request = _REQUEST.validate_python(
-            {**data, "image": data["image"] and base64.b64decode(data["image"])}
-        )
+        request = _REQUEST.validate_python({**data, "image": data["image"] and base64.b64decode(data["image"])})
         with self.changed:
             self.changed.wait_for(lambda: not (self._withdrawn or self._request or self._reply))
             self._request, self._was_read = request, False

@@ -35,9 +35,7 @@ def main(lifeline: int, arguments: list[str]) -> int:
 
     os.environ["PAGEAI_MODE"] = os.environ.get("PAGEAI_MODE") or "auto"
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs ignore it.
-    atexit.register(
-        remove_files_if_dead, Path(os.environ[DRIVE_ADDRESS])
-    )  # in case the supervisor was killed
+    atexit.register(remove_files_if_dead, Path(os.environ[DRIVE_ADDRESS]))  # in case the supervisor was killed
     threading.Thread(target=_interrupt_when_closed, args=(lifeline,), daemon=True).start()
     return pytest.main(arguments, plugins=[OneProcess()])
 

@@ -69,9 +69,7 @@ class ApiAction:
         if self.method in _WITH_BODY:
             return path, query, rest
         if nested := [name for name, value in rest.items() if isinstance(value, dict)]:
-            raise ToolError(
-                f"{nested[0]!r} cannot be an object, as it goes into the query of a {self.method}."
-            )
+            raise ToolError(f"{nested[0]!r} cannot be an object, as it goes into the query of a {self.method}.")
         return path, {name: value for name, value in rest.items() if value is not None} | query, None
 
     def _permitted(self, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -123,15 +121,11 @@ def read_actions(connections: Mapping[str, Mapping[str, Any]], fixed: dict[str, 
             max_bytes=MAX_RESPONSE_BYTES,
             hidden=[str(value) for name, value in fixed.items() if names_a_credential(name)],
         )
-        actions += [
-            _read_action(connection, name, each, endpoint, fixed) for name, each in definitions.items()
-        ]
+        actions += [_read_action(connection, name, each, endpoint, fixed) for name, each in definitions.items()]
     return actions
 
 
-def _read_action(
-    connection: str, name: str, given: Any, endpoint: Endpoint, fixed: dict[str, Any]
-) -> ApiAction:
+def _read_action(connection: str, name: str, given: Any, endpoint: Endpoint, fixed: dict[str, Any]) -> ApiAction:
     label = f"the action {connection}.{name}"
     if isinstance(given, str | tuple | list):
         words = given.split(maxsplit=1) if isinstance(given, str) else given
@@ -140,9 +134,7 @@ def _read_action(
     method = str(options.get("method", "GET")).upper()
     path, _, query = str(options.get("path", "")).partition("?")
     if method not in (*_READING, *_WITH_BODY, "DELETE") or "path" not in options or "://" in path:
-        raise PageAIError(
-            f'Give {label} as a method and a path under the base URL, such as "GET /orders/{{id}}".'
-        )
+        raise PageAIError(f'Give {label} as a method and a path under the base URL, such as "GET /orders/{{id}}".')
     params = options.get("params")
     declared = None if params is None else listed(params) if params else []
     in_query = dict(parse_qsl(query, keep_blank_values=True))
@@ -157,7 +149,5 @@ def _options(label: str, given: Any, known: tuple[str, ...]) -> dict[str, Any]:
     by_fold = {fold_name(name): name for name in known}
     for key in given:
         if fold_name(key) not in by_fold:
-            raise PageAIError(
-                f"{key!r} means nothing in {label}.{suggest(key, known)} It takes: {', '.join(known)}."
-            )
+            raise PageAIError(f"{key!r} means nothing in {label}.{suggest(key, known)} It takes: {', '.join(known)}.")
     return {by_fold[fold_name(key)]: value for key, value in given.items()}

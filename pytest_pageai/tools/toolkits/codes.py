@@ -53,9 +53,7 @@ def find_codes(*texts: str) -> list[str]:
         for code, score in _scored(spaced):
             scores[code] = max(score, scores.get(code, 0))
     least = 3 if any(score >= 3 for score in scores.values()) else 1
-    return sorted((code for code in scores if scores[code] >= least), key=lambda code: -scores[code])[
-        :MAX_CODES
-    ]
+    return sorted((code for code in scores if scores[code] >= least), key=lambda code: -scores[code])[:MAX_CODES]
 
 
 def _scored(text: str) -> Iterator[tuple[str, int]]:

@@ -32,9 +32,7 @@ def column_of(table: sql.Table, name: str) -> sql.Column[Any]:
     alike = [column for column in table.columns if fold_name(column.name) == fold_name(name)]
     if len(alike) != 1:
         names = table.columns.keys()
-        raise ToolError(
-            f"{table.name} has no column {name!r}.{suggest(name, names)} It has: {', '.join(names)}."
-        )
+        raise ToolError(f"{table.name} has no column {name!r}.{suggest(name, names)} It has: {', '.join(names)}.")
     return alike[0]
 
 
@@ -64,9 +62,7 @@ def _comparison(column: Column, name: str, value: Any) -> Condition:
         return sql.cast(column, sql.Text).icontains(str(value), autoescape=True)
     if name in _ORDERINGS and value is not None:
         return sql.and_(_ORDERINGS[name](column, typed(column, value)))
-    raise ToolError(
-        f"Cannot compare {column.key} by {name!r} with {value!r}. The operators are: {OPERATORS}."
-    )
+    raise ToolError(f"Cannot compare {column.key} by {name!r} with {value!r}. The operators are: {OPERATORS}.")
 
 
 def typed(column: Column, value: Any) -> Any:

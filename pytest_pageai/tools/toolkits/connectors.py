@@ -49,9 +49,7 @@ class ConnectorsTools(Toolkit):
             self._allowed = [each for each in self._actions if each in chosen]
         if not self._allowed:
             names = [each.name for each in self._actions]
-            raise PageAIError(
-                f"ConnectorsTools is read-only by default. To allow writing, pass action={names}."
-            )
+            raise PageAIError(f"ConnectorsTools is read-only by default. To allow writing, pass action={names}.")
         actions = "; ".join(map(str, self._allowed))
         call = Tool(
             self._call,
@@ -64,14 +62,10 @@ class ConnectorsTools(Toolkit):
         super().__init__([call])
 
     def _matching(self, pattern: str) -> list[ApiAction]:
-        found = [
-            each for each in self._actions if any(fnmatchcase(n, fold_name(pattern)) for n in each.aliases)
-        ]
+        found = [each for each in self._actions if any(fnmatchcase(n, fold_name(pattern)) for n in each.aliases)]
         if not found:
             names = [each.full_name for each in self._actions]
-            raise PageAIError(
-                f"No action is named {pattern!r}.{suggest(pattern, names)} Defined: {', '.join(names)}."
-            )
+            raise PageAIError(f"No action is named {pattern!r}.{suggest(pattern, names)} Defined: {', '.join(names)}.")
         return found
 
     def _call(
@@ -86,9 +80,7 @@ class ConnectorsTools(Toolkit):
         path, query, body = chosen.request(params or {})
         endpoint = chosen.endpoint
         with endpoint.connect() as client:
-            reply = endpoint.send(
-                client, chosen.method, path, query=query, body=body, seconds=context.timeout / 1000
-            )
+            reply = endpoint.send(client, chosen.method, path, query=query, body=body, seconds=context.timeout / 1000)
         headers = {
             name: MASK if names_a_credential(name) else endpoint.credentials.hide(value)
             for name, value in reply.headers.items()
@@ -99,9 +91,7 @@ class ConnectorsTools(Toolkit):
             raise ToolError(f"The answer to {chosen.full_name} is nested too deeply to read.") from None
         if not (reply.status == expect_status if expect_status else 200 <= reply.status < 300):
             wanted = expect_status or "2xx"
-            raise ToolError(
-                f"Expected status {wanted} (expectStatus), but {chosen.full_name} gave {response}"
-            )
+            raise ToolError(f"Expected status {wanted} (expectStatus), but {chosen.full_name} gave {response}")
         return response
 
     def _find(self, action: str | None, connection: str | None) -> ApiAction:

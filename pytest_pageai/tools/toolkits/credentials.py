@@ -8,9 +8,7 @@ from ...text.redaction import Redactor
 
 MASK = "{hidden}"
 _CREDENTIAL_NAME = re.compile(r"auth|key|token|secret|pass|pwd|cookie|session|signature|credential|jwt", re.I)
-_PUBLIC_HEADER = re.compile(
-    r"accept.*|content-.*|user-agent|origin|referer|cache-control|.*(-id|version|tenant)", re.I
-)
+_PUBLIC_HEADER = re.compile(r"accept.*|content-.*|user-agent|origin|referer|cache-control|.*(-id|version|tenant)", re.I)
 
 
 def names_a_credential(name: str) -> bool:

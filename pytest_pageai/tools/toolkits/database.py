@@ -27,10 +27,7 @@ class Database:
         is_our_file = source is not self._engine and self.dialect == "sqlite" and "uri" not in url.query
         self._file = Path(url.database or "") if is_our_file else None
         in_query = [
-            each
-            for name, values in url.normalized_query.items()
-            if names_a_credential(name)
-            for each in values
+            each for name, values in url.normalized_query.items() if names_a_credential(name) for each in values
         ]
         self._credentials = Credentials([url.password, *in_query])
 

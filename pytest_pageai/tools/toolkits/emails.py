@@ -35,8 +35,7 @@ class Email:
         lines = [f"subject: {self.subject}", f"sender: {self.sender}", f"to: {', '.join(self.to)}"]
         lines += [f"codes.{number}: {code}" for number, code in enumerate(self.codes[:10])]
         lines += [
-            f"links.{number}: {link} {self.link_texts[number]}".rstrip()
-            for number, link in enumerate(self.links[:30])
+            f"links.{number}: {link} {self.link_texts[number]}".rstrip() for number, link in enumerate(self.links[:30])
         ]
         lines += [f"attachments: {', '.join(self.attachments)}"] * bool(self.attachments)
         return "\n".join([*lines, f"text: {shorten(self.text, 4000)}"])
@@ -56,9 +55,7 @@ def read_email(source: bytes) -> Email:
         subject=subject,
         sender=parseaddr(str(message.get("From", "")))[1],
         to=[address for _, address in getaddresses(list(map(str, message.get_all("To", [])))) if address],
-        codes=find_codes(
-            *(_URL.sub("(link)", text).translate(_INVISIBLE) for text in (plain, page.text, subject))
-        ),
+        codes=find_codes(*(_URL.sub("(link)", text).translate(_INVISIBLE) for text in (plain, page.text, subject))),
         links=list(links),
         link_texts=[" ".join(text.split()) for text in links.values()],
         attachments=[name for part in message.walk() if (name := part.get_filename())],
@@ -80,9 +77,7 @@ def _body(message: EmailMessage, subtype: str) -> str:
 
 def _without_trailing_punctuation(url: str) -> str:
     """A closing bracket belongs to the URL only where the URL opened it."""
-    unopened = "".join(
-        closing for opening, closing in ("()", "[]") if url.count(closing) > url.count(opening)
-    )
+    unopened = "".join(closing for opening, closing in ("()", "[]") if url.count(closing) > url.count(opening))
     return url.rstrip(".,;:!?'*" + unopened)
 
 

@@ -35,9 +35,7 @@ class Endpoint:
         self.label = label
         self._max_bytes = max_bytes
         given = _parse(label, url)
-        self._base = given.copy_with(
-            userinfo=b"", query=None, fragment=None, path=given.path.rstrip("/") + "/"
-        )
+        self._base = given.copy_with(userinfo=b"", query=None, fragment=None, path=given.path.rstrip("/") + "/")
         self.query = dict(given.params)
         self._headers = {name: _header_value(label, name, value) for name, value in headers.items()}
         if given.userinfo and "authorization" not in map(str.lower, headers):
@@ -74,18 +72,14 @@ class Endpoint:
                 with contextlib.closing(client.send(request, stream=True)) as response:
                     if response.next_request is None:
                         content = self._read(response, deadline)
-                        return Reply(
-                            response.status_code, response.headers, content, response.encoding or "utf-8"
-                        )
+                        return Reply(response.status_code, response.headers, content, response.encoding or "utf-8")
                 request = response.next_request
                 self._refuse_leaving(request.url)
         except httpx2.TimeoutException:
             raise ToolError(f"{self.label} did not answer within {seconds:g} seconds.") from None
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             where = self._base.netloc.decode()
-            raise ToolError(
-                self.credentials.hide(f"The request to {self.label} at {where} failed: {error}")
-            ) from None
+            raise ToolError(self.credentials.hide(f"The request to {self.label} at {where} failed: {error}")) from None
         raise ToolError(f"{self.label} redirected more than {MAX_REDIRECTS} times.")
 
     def _refuse_leaving(self, url: httpx2.URL) -> None:

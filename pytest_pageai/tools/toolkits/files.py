@@ -58,9 +58,7 @@ class LineMatch:
 class FilesTools(Toolkit):
     """The files under `root`. `actions` names the tools (default: those that read), `globs` the files."""
 
-    def __init__(
-        self, root: str | os.PathLike[str], actions: Names | None = None, globs: Names | None = None
-    ) -> None:
+    def __init__(self, root: str | os.PathLike[str], actions: Names | None = None, globs: Names | None = None) -> None:
         self._folder = Folder(root, [] if globs is None else listed(globs))
         only = f", only {', '.join(self._folder.globs)}" if globs else ""
         tools = []

@@ -87,6 +87,4 @@ class Folder:
 
     def _missing(self, given: str, path: Path) -> str:
         beside = [each.name for each in self.children(path.parent)] if path.parent.is_dir() else []
-        return f"There is no file {given!r}." + (
-            f" Its folder has: {', '.join(beside[:20])}." if beside else ""
-        )
+        return f"There is no file {given!r}." + (f" Its folder has: {', '.join(beside[:20])}." if beside else "")

@@ -58,9 +58,7 @@ class MailboxTools(Toolkit):
         given_out = _given_out(context.test_started)
         passed_over: dict[str, str] = {}
         with self._server.connect() as client:
-            inbox = _Inbox(
-                lambda path, query: self._server.send(client, "GET", path, query=query, seconds=10)
-            )
+            inbox = _Inbox(lambda path, query: self._server.send(client, "GET", path, query=query, seconds=10))
             for _ in attempts(context, seconds):
                 for mail in inbox.since(context.test_started):
                     ours = mail.recipients & addresses if addresses else mail.recipients
@@ -115,16 +113,12 @@ class _Inbox:
                         each["ID"],
                         datetime.fromisoformat(each["Created"]).timestamp(),
                         each["Subject"],
-                        frozenset(
-                            one["Address"].lower() for key in ("To", "Cc", "Bcc") for one in each[key] or ()
-                        ),
+                        frozenset(one["Address"].lower() for key in ("To", "Cc", "Bcc") for one in each[key] or ()),
                     )
                     for each in json.loads(reply.content)["messages"]
                 ]
             except (ValueError, KeyError, TypeError):
-                raise ToolError(
-                    "The server at the URL of MailboxTools does not answer like Mailpit."
-                ) from None
+                raise ToolError("The server at the URL of MailboxTools does not answer like Mailpit.") from None
             yield from page
             if len(page) < PAGE_SIZE:
                 return
@@ -159,9 +153,7 @@ def _addresses(to: str | None, context: ToolContext) -> set[str]:
     known = [*context.memory.values(), *context.values.values()]
     addresses = {value.lower() for value in known if isinstance(value, str) and _ADDRESS.fullmatch(value)}
     if not addresses and "PYTEST_XDIST_WORKER" in os.environ:
-        raise ToolError(
-            "Give the recipient as `to`: other tests are running, and their mail is in the same box."
-        )
+        raise ToolError("Give the recipient as `to`: other tests are running, and their mail is in the same box.")
     return addresses
 
 

@@ -58,9 +58,7 @@ def _authorized(
     allowed = real if tables is None else {name.lower() for name in tables}
     refusals = []
 
-    def authorize(
-        action: int, table: str | None, column: str | None, schema: str | None, _: str | None
-    ) -> int:
+    def authorize(action: int, table: str | None, column: str | None, schema: str | None, _: str | None) -> int:
         name = (table or "").lower()
         # Counting the rows of a WITH clause is reported as a read of its name.
         is_with_clause = not column and schema is None and name not in real and not name.startswith("sqlite_")
@@ -99,9 +97,7 @@ def _check_plan(
     plan = connection.execute(sql.text(f"EXPLAIN (FORMAT JSON, VERBOSE) {statement}"), params).scalar_one()
     _refuse_reaching_functions(connection, json.dumps(plan))
     default = connection.dialect.default_schema_name
-    allowed = {
-        (each.schema or default, each.name) for each in (reflect(connection, name) for name in tables or ())
-    }
+    allowed = {(each.schema or default, each.name) for each in (reflect(connection, name) for name in tables or ())}
     nodes = [plan[0]["Plan"]]
     for node in nodes:
         nodes += node.get("Plans", [])

@@ -76,9 +76,7 @@ class Rows:
         with self._database.transaction(context.timeout / 1000, writing=True) as connection:
             found = self._table(connection, table)
             row = self._row(connection, found, values, is_new=False)
-            changed = connection.execute(
-                found.update().where(*self._conditions(found, where)).values(row)
-            ).rowcount
+            changed = connection.execute(found.update().where(*self._conditions(found, where)).values(row)).rowcount
         if not changed and not context.direct:  # In a flow, nobody would look at the 0.
             raise CheckFailed(f"No row of {found.name} was updated: none matches {where}.")
         return changed
@@ -132,11 +130,7 @@ class Rows:
         alike = [each for each in allowed if name is None or fold_name(each) == fold_name(name)]
         if name in alike or len(alike) == 1:
             return reflect(connection, name if name in alike else alike[0])
-        fault = (
-            "Say which table."
-            if name is None
-            else f"The table {name!r} is out of scope.{suggest(name, allowed)}"
-        )
+        fault = "Say which table." if name is None else f"The table {name!r} is out of scope.{suggest(name, allowed)}"
         raise ToolError(f"{fault} Allowed: {shorten(', '.join(allowed), 1000)}.")
 
     def _fixed(self, table: sql.Table) -> Row:
@@ -154,9 +148,7 @@ class Rows:
 
     def _row(self, connection: sql.Connection, table: sql.Table, values: Row, *, is_new: bool) -> Row:
         """Values to write, which must leave the row within the toolkit's `where`."""
-        row = {
-            (column := column_of(table, name)).name: typed(column, value) for name, value in values.items()
-        }
+        row = {(column := column_of(table, name)).name: typed(column, value) for name, value in values.items()}
         for name, wanted in self._fixed(table).items():
             column = table.columns[name]
             if name in row:
@@ -173,12 +165,8 @@ class Rows:
         if not self._scope_text:
             with self._database.transaction(10) as connection:
                 names = self._tables or table_names(connection)
-                tables = [
-                    f"{name}({', '.join(reflect(connection, name).columns.keys())})" for name in names[:30]
-                ]
-            only = f" Only some rows are in reach: the test has fixed {', '.join(self._where)}." * bool(
-                self._where
-            )
+                tables = [f"{name}({', '.join(reflect(connection, name).columns.keys())})" for name in names[:30]]
+            only = f" Only some rows are in reach: the test has fixed {', '.join(self._where)}." * bool(self._where)
             self._scope_text = f"Tables: {shorten('; '.join(tables + names[30:]), 6000)}.{only}"
         return self._scope_text
 

@@ -66,9 +66,7 @@ def attempts(context: ToolContext, seconds: float) -> Iterator[None]:
         yield
 
 
-def search(
-    context: ToolContext, find: Callable[[], list[Item]], expected: int | None, what: str
-) -> list[Item]:
+def search(context: ToolContext, find: Callable[[], list[Item]], expected: int | None, what: str) -> list[Item]:
     """Find things, waiting for the expected number.
 
     In a flow nobody looks at the result of a replayed search. So finding nothing fails there, unless that is
@@ -77,9 +75,7 @@ def search(
     for _ in attempts(context, context.timeout / 1000):
         found = find()
         if expected is None and not found and not context.direct:
-            raise CheckFailed(
-                f"Found no {what}. Pass expectCount=0 if that is right, or a number to wait for."
-            )
+            raise CheckFailed(f"Found no {what}. Pass expectCount=0 if that is right, or a number to wait for.")
         if expected in (None, len(found)):
             return found
     raise CheckFailed(f"Expected {expected} {what}, but found {len(found)}.")

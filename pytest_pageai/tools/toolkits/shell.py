@@ -67,9 +67,7 @@ class ShellTools(Toolkit):
             f"Run one of these commands: {', '.join(self._commands)}. There is no shell:"
             f" args are passed as they are. Options allowed: {', '.join(self._options) or 'none'}."
         )
-        super().__init__(
-            [Tool(self._run, name="runCommand", description=description, origin="ShellTools", ours=True)]
-        )
+        super().__init__([Tool(self._run, name="runCommand", description=description, origin="ShellTools", ours=True)])
 
     def _run(
         self, command: str, args: Annotated[list[str] | None, ONE_OR_MANY] = None, expect_exit_code: int = 0

@@ -1,0 +1,151 @@
+// The page as a person meets it: one tree across open shadow roots, with only what is shown.
+// The files in this folder are joined in order of name, and run in Playwright's isolated world.
+
+const QUESTIONS = {}; // name -> (arguments, root) => JSON data
+const LOCATORS = {}; // name -> (arguments, root) => elements
+
+// Answers hold for one question only, because the page moves on between questions.
+let memos = new Map();
+const memoized = (compute) => (node) => {
+  if (!memos.has(compute)) memos.set(compute, new Map());
+  const known = memos.get(compute);
+  if (!known.has(node)) known.set(node, compute(node));
+  return known.get(node);
+};
+
+const squash = (text) => (text ?? "").replace(/[\u200b\u00ad\ufeff]/g, "").replace(/\s+/g, " ").trim().normalize();
+const clip = (text, most) => (text.length > most ? text.slice(0, most - 1).toWellFormed() + "…" : text);
+const hasLetters = (text) => /\p{L}/u.test(text);
+const styleOf = memoized((element) => getComputedStyle(element));
+const classesOf = (element) => element.getAttribute("class") ?? "";
+const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
+
+function childrenOf(node) {
+  if (node.shadowRoot) return node.shadowRoot.childNodes;
+  const assigned = node.localName === "slot" ? node.assignedNodes() : [];
+  return assigned.length ? assigned : node.childNodes;
+}
+
+function closest(element, test) {
+  while (element && !test(element)) element = parentOf(element);
+  return element;
+}
+
+const holds = (ancestor, element) => !!closest(element, (each) => each === ancestor);
+const sizeOf = memoized((element) => element.getElementsByTagName("*").length);
+
+function findAll(root, selector, found = []) {
+  if (root.shadowRoot) findAll(root.shadowRoot, selector, found);
+  for (const element of root.querySelectorAll("*")) {
+    if (selector === "*" || element.matches(selector)) found.push(element);
+    if (element.shadowRoot) findAll(element.shadowRoot, selector, found);
+  }
+  return found;
+}
+
+const NEVER_SHOWN = new Set(["script", "style", "template", "noscript", "head", "title", "datalist", "desc"]);
+
+// False where nothing inside the element can show either.
+const isRendered = memoized((element) => {
+  if (NEVER_SHOWN.has(element.localName)) return false;
+  if (element.checkVisibility()) return true;
+  return styleOf(element).display === "contents" && isRendered(parentOf(element));
+});
+
+// Text kept for screen readers, or folded away inside a box with no size.
+const isClippedAway = memoized((element) => {
+  const style = styleOf(element);
+  if (style.overflow === "visible" && style.position !== "absolute") return false;
+  if (style.display === "contents" || style.display === "inline" || element.matches("html,body")) return false;
+  const box = element.getBoundingClientRect();
+  if (box.right + scrollX < -999 || box.bottom + scrollY < -999) return style.position === "absolute";
+  return style.overflow !== "visible" && (box.width <= 1 || box.height <= 1) && !hasEscapingChild(element);
+});
+
+// A component's host often has no size, while its dialog or menu floats free of it.
+const hasEscapingChild = (element) =>
+  [...childrenOf(element)].some((child) => child.nodeType === 1 && styleOf(child).position === "fixed");
+
+const isFoldedAway = memoized((element) => !!element && (isClippedAway(element) || isFoldedAway(parentOf(element))));
+
+function hasBox(element) {
+  if (!isRendered(element) || styleOf(element).visibility !== "visible") return false;
+  if (styleOf(element).display === "contents") return true;
+  const box = element.getBoundingClientRect();
+  return box.width > 0 && box.height > 0 && !isFoldedAway(element);
+}
+
+// Styled check boxes and file pickers hide the real input and show its label.
+function shownPartOf(element) {
+  if (!element.matches("input[type=checkbox],input[type=radio]")) return element;
+  const label = [...element.labels].find(hasBox);
+  return label && (!hasBox(element) || styleOf(element).opacity === "0" || isCovered(element)) ? label : element;
+}
+
+const isShown = memoized(
+  (element) =>
+    hasBox(element) ||
+    (element.matches("input[type=checkbox],input[type=radio]") && [...element.labels].some(hasBox)) ||
+    (element.matches("input[type=file]") && isRendered(parentOf(element))),
+);
+
+const isInline = (element) => styleOf(element).display === "inline" || styleOf(element).display === "contents";
+
+// The text nodes and elements that show directly inside an element.
+function shownChildren(element) {
+  if (element.matches("textarea,select,iframe,canvas,video,audio,object")) return [];
+  const closed = element.localName === "details" && !element.open;
+  const showsText = !closed && styleOf(element).visibility === "visible";
+  return [...childrenOf(element)].filter((child) =>
+    child.nodeType === 3 ? showsText : child.nodeType === 1 && isRendered(child) && !isClippedAway(child),
+  );
+}
+
+// Whether something else would take a click anywhere on the element.
+function isCovered(element, near = element) {
+  const reaches = () => {
+    const boxes = [...element.getClientRects()].slice(0, 3);
+    const points = boxes.flatMap((box) => {
+      const [left, right] = [Math.max(box.left, 0), Math.min(box.right, innerWidth)];
+      const y = (Math.max(box.top, 0) + Math.min(box.bottom, innerHeight)) / 2;
+      return [0.5, 0.1, 0.9].map((part) => [left + (right - left) * part, y]);
+    });
+    return !boxes.length || points.some(([x, y]) => {
+      const top = topElementAt(x, y);
+      return top && (holds(near, top) || top.closest("label")?.control === element);
+    });
+  };
+  if (reaches()) return false;
+  element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  return !reaches();
+}
+
+function topElementAt(x, y) {
+  let top = document.elementFromPoint(x, y);
+  for (let inner; (inner = top?.shadowRoot?.elementFromPoint(x, y)) && inner !== top; ) top = inner;
+  // Slotted text counts as its host, though it shows inside the slot.
+  const slot = [...(top?.childNodes ?? [])].find((node) => node.nodeType === 3 && node.assignedSlot && node.data.trim());
+  return slot?.assignedSlot ?? top;
+}
+
+// A pin names one element of one document, and never another.
+const DOCUMENT_ID = Math.random().toString(36).slice(2, 10);
+const pinned = new Map();
+const pins = new WeakMap();
+
+function pinOf(element) {
+  if (!pins.has(element)) {
+    pins.set(element, `${DOCUMENT_ID}-${pinned.size}`);
+    pinned.set(pins.get(element), new WeakRef(element));
+  }
+  return pins.get(element);
+}
+
+function elementAt(pin) {
+  const element = pinned.get(pin)?.deref();
+  if (!element?.isConnected) throw new Error("pageai: the element is gone");
+  return element;
+}
+
+LOCATORS.pinned = ({ pin }) => [elementAt(pin)];
+QUESTIONS.documentId = () => DOCUMENT_ID;

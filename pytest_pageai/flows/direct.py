@@ -1,0 +1,63 @@
+"""`page.run`: one tool, called by the test itself."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from playwright.sync_api import Locator, Page
+
+from ..browser.element import Selection
+from ..errors import PageAIError, ToolError
+from ..recordings.describe import describe_call
+from ..recordings.format import Step
+from ..recordings.keys import Site
+from ..text.templates import map_strings
+from ..tools.base import Tool, Toolkit
+from ..tools.catalog import INTERNAL, GivenTool, as_tools
+from .call import Call
+from .context import FlowContext, ToolCrashed
+from .perform import perform, running
+from .replay import play_named
+from .state import TestRun
+
+
+def run_tool(test: TestRun, site: Site, page: Page, wanted: str | GivenTool, given: Mapping[str, Any]) -> Any:
+    if isinstance(wanted, Toolkit):
+        raise ToolError(f'Pick one tool of the toolkit, such as toolkit["{next(iter(wanted)).name}"].')
+    tool = test.run.catalog.everything[wanted] if isinstance(wanted, str) else as_tools(wanted)[0]
+    if tool.ours and tool.name in INTERNAL:
+        raise ToolError(f"{tool.name} belongs to page.ai.extract and page.ai.locate.")
+    params = tool.spell(given)
+    if tool.ours and tool.name in ("assert", "analyzePageText"):
+        # They judge language, so they are recorded like any other call.
+        words = "\n".join(filter(None, tool.validate(params).values()))
+        return perform(test, Call("expect" if tool.name == "assert" else "analyze", words, site), page).data
+    selectors = {name: params.pop(name) for name in tool.element_parameters if name in params}
+    with running(test, Call("ai", tool.name, site), page, "run") as context:
+        context.direct = True
+        context.on_named_flow = lambda name, values: play_named(context, name, values)
+        params = {
+            name: map_strings(value, context.scope.template) if isinstance(value, str | list | dict) else value
+            for name, value in params.items()
+        }
+        arguments = context.arguments(tool, params, given_elements=selectors)
+        selectors = {name: selector for name, selector in selectors.items() if selector is not None}
+        if tool.kind == "action" and tool.name != "handleBrowserDialog":
+            context.session.appeared.clear()
+        named = {name: "a locator" if isinstance(each, Locator) else repr(each) for name, each in selectors.items()}
+        step = Step.model_construct(do=describe_call(tool.name, params, named), tool=tool.name, params=params)
+        try:
+            elements = context.session.dialogs.run(lambda: _elements(context, tool, selectors)) if selectors else {}
+            return context.execute(tool, step, arguments, elements)
+        except PageAIError as error:
+            if not isinstance(error, ToolCrashed):
+                error.details = {"Step": step.do, **error.details}
+            raise
+
+
+def _elements(context: FlowContext, tool: Tool, selectors: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: context.selection(selector)
+        if tool.element_parameters[name] is Selection
+        else context.resolve(selector, tool, first=not index)
+        for index, (name, selector) in enumerate(selectors.items())
+    }

@@ -1,0 +1,346 @@
+"""One call from start to end: replay it, record it or repair it, as the mode allows."""
+
+import difflib
+import shlex
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, cast
+
+from playwright.sync_api import Error, Page
+from pydantic import PydanticUserError
+
+from ..browser.element import plain_message
+from ..browser.finder import Lost
+from ..errors import ModelError, PageAIError, RecordingError, RecordingMissing, ToolError
+from ..planners.choose import WAYS_TO_GET_A_MODEL, choose_planner
+from ..recordings.format import CallKey, Flow, digest
+from ..recordings.keys import hidden_in, same_call
+from ..recordings.library import Change, Stored
+from ..text.redaction import redact
+from ..text.templates import names_in
+from ..tools.catalog import Toolbox
+from ..tools.extraction import schema_digest
+from ..tools.reading import StaleAnswer
+from .call import Call
+from .context import FlowContext
+from .log import FlowLog
+from .planning import require_planner
+from .record import Conversation, check_tools
+from .recorder import Recorder
+from .repair import repair
+from .replay import Replayer
+from .result import FlowResult, Source
+from .secrecy import hide, scrub, spelled_out
+from .state import Finished, TestRun
+from .variants import choose, current_screen
+
+
+@contextmanager
+def running(test: TestRun, call: Call, page: Page, kind: str) -> Iterator[FlowContext]:
+    """The frame of every call: its log, its secrets, its dialogs, and one kind of error."""
+    log = FlowLog(kind, call.instruction)
+    started = time.monotonic()
+    try:
+        if page.is_closed():
+            raise ToolError("The page is closed.")
+        context = FlowContext(test, call, page, log)
+        test.logs.append(log)
+        with context.session.dialogs.attended(), test.run.observer.call(context):
+            for name, secret in (call.secrets or {}).items():
+                context.learn_secret(name, secret)
+            yield context
+    except Error as error:
+        log.error = f"The browser failed: {plain_message(error)}"
+        raise ToolError(log.error) from None
+    except PageAIError as error:
+        log.error = error.message
+        raise
+    finally:
+        log.seconds = time.monotonic() - started
+
+
+def perform(test: TestRun, call: Call, page: Page) -> FlowResult[Any]:
+    call.validate()
+    with running(test, call, page, call.kind) as context:
+        performance = _Performance(context)
+        try:
+            flow = performance.run()
+        except PageAIError as error:
+            performance.explain(error)
+            raise
+        log = context.log
+        summary = (
+            redact(context.scope.fill(flow.summary))
+            if all(map(context.scope.knows, names_in(flow.summary)))
+            else flow.summary
+        )
+        return FlowResult(
+            cast(Source, log.source),
+            log.steps,
+            dict(test.memory),
+            performance.data(flow),
+            summary,
+            cast(Any, context.page),
+            log.usage,
+        )
+
+
+class _Performance:
+    def __init__(self, context: FlowContext) -> None:
+        self.context, self.call, self.test = context, context.call, context.test
+        self.settings, self.library = context.settings, context.test.run.library
+        self.file = self.call.site.key(self.library.root)
+        self.replayer: Replayer | None = None
+        self.key = CallKey(kind=self.call.kind, instruction=self.call.instruction)
+
+    def _tools(self) -> Toolbox:
+        call, catalog = self.call, self.test.run.catalog
+        if call.kind == "expect":
+            return check_tools(self.context)
+        if call.kind == "ai":
+            tools = catalog.for_call(call.allowed_tools, call.tools)
+            if call.schema is not None:
+                tools.add(catalog.everything["readData"])
+            return tools
+        own = {"extract": "readData", "locate": "pickElement", "analyze": "analyzePageText"}[call.kind]
+        return catalog.for_call([own, "findOnPage"], ())
+
+    def _full_key(self) -> CallKey:
+        call = self.call
+        try:
+            shape = "" if call.schema is None else schema_digest(call.schema)
+        except PydanticUserError as error:
+            raise PageAIError(f"The schema is not a type that pydantic can validate: {error.message}") from None
+        key = self.key.model_copy(update={"occurrence": call.site.rank, "shape": shape})
+        # Words that are built at run time, or differ only in a password, may be the same at two places.
+        rivals = [
+            used
+            for site, used in self.test.sites
+            if site != call.site and (site.path, site.function) == (call.site.path, call.site.function)
+        ]
+        while any(same_call(used, key) for used in rivals):
+            key.occurrence += 1
+        return key
+
+    def run(self) -> Flow:
+        context, call, settings = self.context, self.call, self.settings
+        context.tools, self.key = self._tools(), self._full_key()
+        if call.kind == "ai":
+            context.unless_dialog(lambda: context.session.forget_appeared(context.page))
+        if not call.cache:
+            context.planner = require_planner(self.test, call)
+            flow = self._converse()
+            self.test.finished.append(Finished(None, None))
+            return flow
+        context.log.recording = self.library.store.describe(self.file)
+        afresh = settings.mode == "record" or (
+            settings.mode == "auto" and bool(settings.rerecord) and str(settings.rerecord) in call.instruction
+        )
+        found = self.library.lookup(call.site, self.key)
+        while True:
+            usable = [each for each in found if each.source == "pending" or not afresh]
+            self._take_hidden(usable)
+            choice = choose(context, usable, can_record=settings.mode != "replay") if usable else None
+            if choice and choice.stored:
+                return self._replay(choice.stored)
+            why = choice.why_not if choice else self._why_missing()
+            if settings.mode == "replay":
+                raise RecordingMissing(f"There is no recording to replay ({settings.mode_source}): {why}.")
+            with self.library.shared.lock(f"{self.file} {digest([call.kind, call.instruction])}"):
+                known, found = found, self.library.lookup(call.site, self.key)
+                # Otherwise another worker has recorded it while we waited.
+                if {digest(each.flow) for each in found} <= {digest(each.flow) for each in known}:
+                    return self._record([each for each in found if each.source == "store"] if afresh else [], why)
+
+    def _take_hidden(self, found: list[Stored]) -> None:
+        if found and not self.context.hidden:
+            self.context.hidden = hidden_in(found[0].change.key, self.call.instruction) or []
+            for number, password in enumerate(self.context.hidden, 1):
+                self.context.learn_secret(f"hidden{number}", password)
+
+    def _why_missing(self) -> str:
+        keys = self.library.instructions_near(self.call.site)
+        same = [key for key in keys if hidden_in(key, self.call.instruction) is not None and key.kind == self.key.kind]
+        if any(key.occurrence == self.key.occurrence for key in same):
+            return "the call was recorded with another schema"
+        if same:
+            return f"these words are recorded {len(same)} time(s) in {self.call.site.function}, and this is call number {self.key.occurrence + 1}"
+        nearest = difflib.get_close_matches(self.call.instruction, [key.instruction for key in keys], n=1, cutoff=0.5)
+        return (
+            f"the nearest recorded instruction is {nearest[0]!r}"
+            if nearest
+            else f"nothing like it is recorded for {self.call.site.function}"
+        )
+
+    def _converse(self) -> Flow:
+        context, call = self.context, self.call
+        context.log.source = "model"
+        for _, _, value in redact.find(call.instruction):
+            if value not in context.hidden and not redact.is_common(value) and spelled_out(call.instruction, value):
+                context.hidden.append(value)  # a password that an earlier call typed
+                context.learn_secret(f"hidden{len(context.hidden)}", value)
+        self.test.run.say(f"pageai records a call in {call.site.function}")
+        if call.kind != "analyze":
+            return Conversation(context, call.kind).run()
+        route = context.route_pattern(context.page.url)
+        step = Recorder(context).perform(context.tools["analyzePageText"], {"analysisToRun": call.instruction}).step
+        return Flow.model_validate(
+            scrub(Flow(route=route, planner=context.log.planner, steps=[step]).as_json(), context.scope)
+        )
+
+    def _record(self, old: list[Stored], why: str) -> Flow:
+        context, call = self.context, self.call
+        context.planner = choose_planner(self.settings)
+        if context.planner is None:
+            raise ModelError(
+                f"The call needs recording ({why if not old else 'as asked'}), and no model is set up.",
+                Next="\n".join(WAYS_TO_GET_A_MODEL),
+            )
+        flow = self._converse()
+        alone = call.site.function == self.test.function and not self.test.case
+        outdated = [
+            each
+            for each in old
+            if alone
+            or (each.flow.route, each.flow.screen, each.flow.only_with) == (flow.route, flow.screen, flow.only_with)
+        ]
+        outdated = outdated or [
+            each
+            for each in old
+            if len(old) == 1 and (each.flow.route, each.flow.only_with) == (flow.route, flow.only_with)
+        ]
+        change = Change(
+            file=self.file,
+            function=call.site.function,
+            key=hide(self.key, context.hidden),
+            name=call.name,
+            flow=flow,
+            replaces=[digest(each.flow) for each in outdated],
+            moved_from=next((each.change.moved_from for each in outdated), None),
+        )
+        self.library.hold(change, "pending")
+        self._finish(change, flow, change, draftable=not old)
+        return flow
+
+    def _replay(self, stored: Stored) -> Flow:
+        context, flow, log = self.context, stored.flow, self.context.log
+        log.source, log.planner, context.seed = "replay", flow.planner, flow.seed
+        if stored.source == "draft":
+            log.notes.append("replayed a draft that a failed run left")
+        if stored.change.moved_from:
+            log.recording = self.library.store.describe(stored.change.moved_from)
+        self.test.used.setdefault(stored.change.moved_from or self.file, set()).add(digest(flow))
+        screen = current_screen(context) if self.settings.mode != "replay" else ""
+        replayer = self.replayer = Replayer(context, flow.steps, any_tool=False)
+        try:
+            replayer.validate()
+            replayer.play(flow.evidence)
+            flow = flow.model_copy(update={"steps": replayer.steps})
+        except (Lost, StaleAnswer) as error:
+            flow = self._mend(flow.model_copy(update={"steps": replayer.steps}), replayer, error, stored)
+        except PageAIError:
+            if stored.source == "draft":
+                self.library.release(stored.change, "draft")
+                log.notes.append("the draft failed and was dropped; the next run records afresh")
+            raise
+        change = stored.change.model_copy(update={"name": self.call.name})
+        if flow != stored.flow:
+            flow = Flow.model_validate(scrub(flow.as_json(), context.scope))
+            change = change.model_copy(update={"flow": flow, "replaces": [*change.replaces, digest(stored.flow)]})
+            self.library.release(stored.change, "draft")
+        unsaved = stored.source != "store" or change != stored.change or change.moved_from
+        writes = self.settings.mode != "replay" or (self.settings.update and flow != stored.flow)
+        if writes and log.source == "repaired":
+            self.library.hold(change, "pending")
+        self._finish(
+            change,
+            flow,
+            change if unsaved and writes else None,
+            draftable=stored.source != "store" and not change.replaces,
+            screen=screen,
+        )
+        return flow
+
+    def _mend(self, flow: Flow, replayer: Replayer, error: PageAIError, stored: Stored) -> Flow:
+        context, settings = self.context, self.settings
+        if settings.mode == "replay" or settings.strict or (planner := choose_planner(settings)) is None:
+            if stored.source == "draft":
+                self.library.release(stored.change, "draft")
+            raise error
+        context.planner, context.log.source = planner, "repaired"
+        self.test.run.say(redact(f"pageai repairs step {replayer.index + 1} of: {context.call.instruction}"))
+        if isinstance(error, Lost):
+            try:
+                return repair(context, flow, replayer.index, error.message)
+            except PageAIError as failure:
+                failure.details = {"Repairing": error.message, **error.details, **failure.details}
+                raise
+        # The text has changed, so the question is asked again. Steps that hold the answer's placeholder follow it.
+        old = flow.steps[replayer.index]
+        new = Recorder(context).perform(context.tools[old.tool], context.scope.fill_data(old.params))
+        later = flow.steps[replayer.index + 1 :]
+        if new.step.answer != old.answer and later and f"{{{old.saves}" not in str([step.as_json() for step in later]):
+            raise error
+        context.memory[old.saves or old.tool] = new.result
+        replayer.steps[replayer.index] = old.model_copy(
+            update={"answer": new.step.answer, "analysed": new.step.analysed}
+        )
+        context.log.diff = [f"- {old.answer}", f"+ {new.step.answer}"]
+        replayer.index += 1
+        try:
+            replayer.play(flow.evidence)
+        except (Lost, StaleAnswer) as again:
+            return self._mend(flow.model_copy(update={"steps": replayer.steps}), replayer, again, stored)
+        return flow.model_copy(update={"steps": replayer.steps})
+
+    def _finish(
+        self,
+        change: Change,
+        flow: Flow,
+        unsaved: Change | None,
+        *,
+        draftable: bool,
+        screen: str | None = None,
+    ) -> None:
+        test = self.test
+        test.finished.append(Finished(unsaved, test.fixture, draftable))
+        test.sites.append((self.call.site, change.key))
+        test.used.setdefault(self.file, set()).add(digest(flow))
+        test.screens[digest(flow)] = self.context.scope.fill(flow.screen) if screen is None else screen
+
+    def data(self, flow: Flow) -> Any:
+        context = self.context
+        if self.call.kind == "locate":
+            return context.finder.live_locator(flow.steps[-1].targets["selector"])
+        return context.memory.get("analyzePageText") if self.call.kind == "analyze" else context.data
+
+    def explain(self, error: PageAIError) -> None:
+        """Add what a person needs to act on a failure."""
+        context, replayer, log = self.context, self.replayer, self.context.log
+        first = {"Instruction": context.call.instruction}
+        if replayer is not None and log.source == "replay" and replayer.steps:
+            at = replayer.index
+            first["Step"] = (
+                f"{at + 1} of {len(replayer.steps)}: {replayer.steps[at].do}"
+                if at < len(replayer.steps)
+                else "after the last"
+            )
+        last = {"Recording": log.recording} if log.recording else {}
+        if context.typed_address and log.source == "replay":
+            last["Note"] = (
+                "This replay typed the same random address as its first run. If the app remembers it, pass fresh_emails=True or --pageai-fresh-emails."
+            )
+        command = f"pytest {shlex.quote(self.test.node_id)}"
+        if isinstance(error, RecordingMissing | Lost | StaleAnswer):
+            advice = f"{command} --pageai-mode=auto   (with a model, or under `pageai drive`)"
+        elif log.source in ("replay", "repaired") or isinstance(error, RecordingError):
+            words = shlex.quote(
+                context.call.instruction.partition("{")[0].partition("\n")[0][:40].strip() or self.call.instruction[:1]
+            )
+            advice = f"if the app is right: {command} --pageai-mode=auto --pageai-rerecord={words}"
+        else:
+            advice = command
+        details = dict(error.details)
+        last["Next"] = details.pop("Next", advice)
+        error.details = first | details | last

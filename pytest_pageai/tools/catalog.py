@@ -1,0 +1,88 @@
+"""Which tools there are, and which of them a call may use."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from ..errors import PageAIError, ToolError
+from .base import Tool, Toolkit, fold_name, suggest
+
+GivenTool = Tool | Toolkit | Callable[..., Any]
+
+_MODULES = ("pointer", "fields", "navigation", "reading", "checks", "extraction", "ending")
+ALWAYS = ("markObjectiveComplete", "markObjectiveNotCompletable")
+DEFAULT = (
+    "click", "doubleClick", "hoverOverElement", "inputText", "inputRandomizedEmailAddress", "chooseSelectOption",
+    "pressKey", "scrollPage", "goToWebpage", "goForwardOrBack", "changeWebBrowserTab", "handleBrowserDialog", "wait",
+    "rememberPageText", "analyzePageText", "assert", "assertPage", "assertElement", "makeComment", "uploadFile",
+    "dragAndDrop", "findOnPage", "takeScreenshot", *ALWAYS,
+)  # fmt: skip
+# Offered only by the calls that they belong to.
+INTERNAL = ("pickElement", "readData")
+
+
+@cache
+def built_in() -> dict[str, Tool]:
+    modules = (import_module(f".{name}", __package__) for name in _MODULES)
+    return {
+        fold_name(each.name): each for module in modules for each in vars(module).values() if isinstance(each, Tool)
+    }
+
+
+def as_tools(given: GivenTool) -> list[Tool]:
+    if isinstance(given, Toolkit):
+        return list(given)
+    if not callable(given):
+        raise PageAIError(f"{given!r} is not a tool, a toolkit or a function.")
+    return [given if isinstance(given, Tool) else Tool(given)]
+
+
+class Toolbox:
+    """Tools by name, in either spelling."""
+
+    def __init__(self, tools: Iterable[Tool] = ()) -> None:
+        self._tools: dict[str, Tool] = {}
+        for each in tools:
+            self.add(each)
+
+    def add(self, tool: Tool) -> None:
+        known = self._tools.setdefault(fold_name(tool.name), tool)
+        if known.function != tool.function:
+            raise PageAIError(f"Two tools are called {tool.name!r}: one from {known.origin}, one from {tool.origin}.")
+
+    def get(self, name: str) -> Tool | None:
+        return self._tools.get(fold_name(name))
+
+    def all(self) -> list[Tool]:
+        return list(self._tools.values())
+
+    def __getitem__(self, name: str) -> Tool:
+        tool = self.get(name)
+        if tool is None:
+            raise ToolError(f"There is no tool {name!r}.{suggest(name, (each.name for each in self.all()))}")
+        return tool
+
+
+class Catalog:
+    """Our tools, and the ones that a project marked with `@tool`."""
+
+    def __init__(self, discover: Callable[[], Iterable[Tool]] = tuple) -> None:
+        self._discover = discover
+        self._everything: Toolbox | None = None
+
+    @property
+    def everything(self) -> Toolbox:
+        if self._everything is None:
+            self._everything = Toolbox([*built_in().values(), *self._discover()])
+        return self._everything
+
+    def for_call(self, allowed: Iterable[str | GivenTool] | None, extra: Iterable[GivenTool]) -> Toolbox:
+        if isinstance(allowed, str):
+            raise PageAIError(f"allowed_tools takes a list of names, such as [{allowed!r}].")
+        given = Toolbox(tool for each in extra for tool in as_tools(each))
+        chosen = Toolbox(self.everything[name] for name in (DEFAULT if allowed is None else ALWAYS))
+        for each in [*(allowed or ()), *given.all()]:
+            for tool in [given.get(each) or self.everything[each]] if isinstance(each, str) else as_tools(each):
+                chosen.add(tool)
+        return chosen

@@ -1,0 +1,5 @@
+from typing import Any
+
+
+def schema_digest(schema: Any) -> str:
+    return ""

@@ -1,0 +1,179 @@
+"""Tools for the keyboard and for form fields."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated
+
+from ..browser.element import Element
+from ..errors import CheckFailed, ToolError
+from ..text.patterns import squash
+from ..text.templates import names_in, parts_of
+from .base import builtin
+from .context import ToolContext
+from .schema import ONE_OR_MANY
+
+_TYPED = "input:not([type=checkbox],[type=radio],[type=file],[type=hidden],[type=submit],[type=button]),textarea,[contenteditable]:not([contenteditable=false])"
+_KEY_NAMES = {
+    "ctrl": "Control",
+    "cmd": "Meta",
+    "command": "Meta",
+    "esc": "Escape",
+    "return": "Enter",
+    "del": "Delete",
+}
+_KEY_NAMES |= {way.lower(): f"Arrow{way}" for way in ("Up", "Down", "Left", "Right")}
+_KEY_NAMES |= {
+    name.lower(): name
+    for name in "Alt Control Meta Shift Enter Escape Tab Space Backspace Delete Home End PageUp PageDown".split()  # noqa: SIM905
+    + [f"Arrow{way}" for way in ("Up", "Down", "Left", "Right")]
+}
+
+
+def _took(text: str, value: str | None) -> bool:
+    """Whether a field holds the text, allowing for what a mask adds or reformats."""
+    if value is None or squash(value) == squash(text):
+        return True  # None: the field has gone, as when the last digit submits a code
+    try:
+        return float(value.replace(",", "").strip("$€£ %")) == float(text.replace(",", ""))
+    except ValueError:
+        wanted, held = (re.sub(r"[\W_]", "", each).casefold() for each in (text, value))
+    if not wanted:
+        return not held and not text.strip()
+    # A mask may add a country code or cents, and a list of tags takes its text when it sees a comma.
+    return (
+        held == wanted
+        or (wanted.isdigit() and re.fullmatch(rf"\d{{0,3}}{wanted}0{{0,2}}", held) is not None)
+        or (not held and text[-1] in ",;\n")
+    )
+
+
+def _type_into(context: ToolContext, field: Element, text: str) -> None:
+    state, timeout = field.state, context.timeout
+    if not state["editable"]:
+        advice = {"select": "Use chooseSelectOption.", "input": "It is read-only: click it and pick a value."}
+        raise ToolError(
+            f"This element takes no typing. {advice.get(state['tag'], 'Click it, or name the field itself.')}"
+        )
+    if state["boxes"] and len(text) > 1:
+        characters = re.sub(r"[\s-]", "", text)
+        if len(characters) > len(state["boxes"]):
+            raise ToolError(f"The field has {len(state['boxes'])} boxes, too few for {len(characters)} characters.")
+        for pin, character in zip(state["boxes"], characters, strict=False):
+            field.part(pin).fill("", timeout=timeout)
+            field.part(pin).press_sequentially(character, timeout=timeout)
+        return
+    if state["suggests"] and text:
+        # Suggestions open on a real key, and may complete the text.
+        field.locator.fill(text[:-1], timeout=timeout)
+        field.locator.press_sequentially(text[-1], timeout=timeout)
+        value = field.current("value")
+        if _took(text, value) or squash(value).casefold().startswith(squash(text).casefold()):
+            return
+    else:
+        field.locator.fill(text, timeout=timeout)
+        if _took(text, field.current("typed", key=text[-1:] or "Backspace")):
+            return
+    # A mask that follows keys ignores text that arrives all at once.
+    field.locator.fill("", timeout=timeout)
+    field.locator.press("Home", timeout=timeout)
+    field.locator.press_sequentially(text.replace("\n", " ") if state["tag"] == "input" else text, timeout=timeout)
+    if not _took(text, value := field.current("value")):
+        held = "something else" if state["password"] else repr(value[:200])
+        raise CheckFailed(f"The field did not take the text: it holds {held}.")
+
+
+@builtin("action", meant=_TYPED)
+def input_text(context: ToolContext, selector: Element, text: str) -> None:
+    """Replace a field's content. For one box per digit, give the first box the whole text."""
+    _type_into(context, selector, text)
+
+
+@builtin("action", meant=_TYPED)
+def input_randomized_email_address(
+    context: ToolContext, selector: Element, base_email: str, name: str = "email"
+) -> str:
+    """Type a new local+random@domain address, and keep it as {name}. To type it again, use inputText."""
+    match = re.fullmatch(r"([^@\s]+)@([^@\s]+)", base_email.strip())
+    if match is None:
+        raise ToolError(f"baseEmail must be an address such as test@example.com, not {base_email!r}.")
+    address = f"{match[1]}+{context.random_tag()}@{match[2]}"
+    context.memory[name] = address
+    context.step.saves = name
+    _type_into(context, selector, address)
+    return address
+
+
+@builtin("action", meant="select")
+def choose_select_option(
+    context: ToolContext, selector: Element, option_values: Annotated[list[str], ONE_OR_MANY]
+) -> None:
+    """Choose in a native select (shown with options), by exact labels."""
+    if selector.state["tag"] != "select":
+        raise ToolError("This is no native select. Click it to open it, and then click the option.")
+    for last in context.session.polls(context.timeout):
+        options = selector.ask("options")
+        found = [_options_named(options, wanted, context.replaying) for wanted in option_values]
+        if all(len(each) == 1 and not options[each[0]]["disabled"] for each in found):
+            break
+        if last:
+            wanted, fits = next(
+                each
+                for each in zip(option_values, found, strict=True)
+                if len(each[1]) != 1 or options[each[1][0]]["disabled"]
+            )
+            fault = (
+                "is not among the options" if not fits else "is disabled" if len(fits) == 1 else "names several options"
+            )
+            raise ToolError(f"{wanted!r} {fault}: {', '.join(repr(each['label']) for each in options[:30])}.")
+    if len(found) > 1 and selector.state["role"] != "listbox":
+        raise ToolError("This select takes one option only.")
+    if not (context.replaying or context.direct) and not names_in(str(context.step.params["optionValues"])):
+        # A value is often a record's id, which names another record in another database.
+        labels = [option["label"] for option in options]
+        chosen = [labels[at] if labels.count(labels[at]) == 1 else options[at]["value"] for (at,) in found]
+        context.step.params["optionValues"] = [context.as_template(each, mask=False) for each in chosen]
+    selector.locator.select_option(index=[each[0] for each in found], timeout=context.timeout)
+
+
+def _options_named(options: list[dict[str, str]], wanted: str, replaying: bool) -> list[int]:
+    by_label = [at for at, option in enumerate(options) if option["label"] == squash(wanted)]
+    found = by_label or [at for at, option in enumerate(options) if option["value"] == wanted]
+    if not found and replaying:
+        found = [at for at, option in enumerate(options) if option["label"].casefold() == squash(wanted).casefold()]
+    return found[:1] if len({options[at]["value"] for at in found}) == 1 else found
+
+
+@builtin("action")
+def press_key(context: ToolContext, key: str, selector: Element | None = None) -> None:
+    """Press a key or chord, such as Enter, ArrowDown or Control+a."""
+    chord = "+".join(_KEY_NAMES.get(part.strip().lower(), part.strip() or part) for part in key.split("+"))
+    if selector is None:
+        context.page.keyboard.press(chord)
+    else:
+        selector.locator.press(chord, timeout=context.timeout)
+
+
+def _paths_in(value: object) -> set[str]:
+    if isinstance(value, str | os.PathLike):
+        return {os.fspath(value)}
+    return {path for part in parts_of(value).values() for path in _paths_in(part)}
+
+
+@builtin("action", meant="input[type=file]", usable=False)
+def upload_file(context: ToolContext, selector: Element, files: Annotated[list[Path], ONE_OR_MANY]) -> None:
+    """Give files from the values, as {name}, to a file field or the button that opens one."""
+    allowed = set(map(Path, _paths_in(context.values)))
+    for path in files:
+        if not context.direct and path not in allowed:
+            raise ToolError(f"{path} was not passed in values=, and no other file can be uploaded.")
+        if not path.exists():
+            raise ToolError(f"There is no file {path}.")
+    if selector.state["disabled"]:
+        raise ToolError("The field is disabled.")
+    if selector.state["role"] == "file":
+        selector.locator.set_input_files(files, timeout=context.timeout)
+        return
+    with context.page.expect_file_chooser(timeout=context.timeout) as chooser:
+        selector.shown.click(timeout=context.timeout)
+    chooser.value.set_files(files, timeout=context.timeout)
