@@ -3,7 +3,7 @@
 import base64
 import json
 import socket
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from ..errors import ModelError
@@ -18,7 +18,8 @@ class DrivePlanner:
 
     def plan(self, request: Request) -> Reply:
         image = request.image and base64.b64encode(request.image).decode()
-        answer = exchange(self._address, {"do": "plan", "request": {**asdict(request), "image": image}})
+        sent = {**asdict(replace(request, brief=None)), "image": image}
+        answer = exchange(self._address, {"do": "plan", "request": sent})
         if answer is None:
             raise ModelError("The `pageai drive` that started this run is gone.")
         calls = [ToolCall(**call) for call in answer["calls"]]
