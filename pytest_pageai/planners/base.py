@@ -1,6 +1,6 @@
 """The one interface behind which a model, a terminal or a rule-based reader picks tool calls."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -62,6 +62,8 @@ class Brief:
     instruction: str  # a template
     fill: Callable[[str], str]
     view_lines: Callable[[], list[str]]  # the page now, with nothing left out
+    # Yields between pauses for as long as a step may wait, and says whether this is the last time.
+    polls: Callable[[], Iterable[bool]] = lambda: [True]
 
 
 @dataclass(frozen=True)
