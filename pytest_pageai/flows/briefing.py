@@ -4,8 +4,6 @@ import json
 import re
 from collections.abc import Sequence
 
-from pydantic import TypeAdapter
-
 from ..browser.view import read_view
 from ..planners.base import Reply, ToolSpec, Turn
 from ..planners.prompt import task_prompt
@@ -13,8 +11,10 @@ from ..recordings.describe import describe_effects
 from ..text.patterns import contains
 from ..text.templates import names_in
 from ..tools.catalog import Toolbox
+from ..tools.extraction import json_schema
 from ..tools.schema import compact_schema
-from .context import FlowContext, show_result
+from .context import FlowContext
+from .execution import show_result
 from .recorder import Recorder, Taken
 
 _MOST_VALUES = 40
@@ -39,7 +39,7 @@ def task_for(context: FlowContext, kind: str, more: str) -> str:
     ]
     values = {name: show_result(scope.value(name), 1000 if name in spoken else 200) for name in names[:_MOST_VALUES]}
     if context.schema is not None and kind != "expect":
-        schema = json.dumps(compact_schema(TypeAdapter(context.schema).json_schema()), separators=(",", ":"))
+        schema = json.dumps(compact_schema(json_schema(context.schema)), separators=(",", ":"))
         more = f"{more}\nGive the data with readData, to fit this schema: {schema}"
     instruction = context.scope.fill(re.sub(r"\{(?=\w)", r"{\\", context.wording.template))
     return task_prompt(

@@ -14,7 +14,8 @@ from ..text.templates import map_strings
 from ..tools.base import Tool, Toolkit
 from ..tools.catalog import INTERNAL, GivenTool, as_tools
 from .call import Call
-from .context import FlowContext, ToolCrashed
+from .context import FlowContext
+from .execution import ToolCrashed, arguments_for, execute
 from .perform import perform, running
 from .replay import play_named
 from .state import TestRun
@@ -35,23 +36,28 @@ def run_tool(test: TestRun, site: Site, page: Page, wanted: str | GivenTool, giv
     with running(test, Call("ai", tool.name, site), page, "run") as context:
         context.direct = True
         context.on_named_flow = lambda name, values: play_named(context, name, values)
-        params = {
-            name: map_strings(value, context.scope.template) if isinstance(value, str | list | dict) else value
-            for name, value in params.items()
-        }
-        arguments = context.arguments(tool, params, given_elements=selectors)
+        # Only text is looked at for placeholders, so that the test's records and objects arrive as they are.
+        texts = {name: map_strings(value, context.scope.template) for name, value in params.items() if _is_text(value)}
+        as_given = {name: value for name, value in params.items() if name not in texts}
+        arguments = arguments_for(context, tool, texts, as_given | selectors)
         selectors = {name: selector for name, selector in selectors.items() if selector is not None}
         if tool.kind == "action" and tool.name != "handleBrowserDialog":
             context.session.appeared.clear()
         named = {name: "a locator" if isinstance(each, Locator) else repr(each) for name, each in selectors.items()}
-        step = Step.model_construct(do=describe_call(tool.name, params, named), tool=tool.name, params=params)
+        step = Step.model_construct(do=describe_call(tool.name, params, named), tool=tool.name, params=texts)
         try:
             elements = context.session.dialogs.run(lambda: _elements(context, tool, selectors)) if selectors else {}
-            return context.execute(tool, step, arguments, elements)
+            return execute(context, tool, step, arguments, elements)
         except PageAIError as error:
             if not isinstance(error, ToolCrashed):
                 error.details = {"Step": step.do, **error.details}
             raise
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) or (
+        type(value) is list and len(value) < 100 and all(type(each) is str for each in value)
+    )
 
 
 def _elements(context: FlowContext, tool: Tool, selectors: Mapping[str, Any]) -> dict[str, Any]:

@@ -31,7 +31,7 @@ from .recorder import Recorder
 from .repair import repair
 from .replay import Replayer
 from .result import FlowResult, Source
-from .secrecy import hide, scrub, spelled_out
+from .secrecy import hide, scrub
 from .state import Finished, TestRun
 from .variants import choose, current_screen
 
@@ -48,7 +48,7 @@ def running(test: TestRun, call: Call, page: Page, kind: str) -> Iterator[FlowCo
         test.logs.append(log)
         with context.session.dialogs.attended(), test.run.observer.call(context):
             for name, secret in (call.secrets or {}).items():
-                context.learn_secret(name, secret)
+                context.secrecy.learn(name, secret)
             yield context
     except Error as error:
         log.error = f"The browser failed: {plain_message(error)}"
@@ -154,10 +154,8 @@ class _Performance:
                     return self._record([each for each in found if each.source == "store"] if afresh else [], why)
 
     def _take_hidden(self, found: list[Stored]) -> None:
-        if found and not self.context.hidden:
-            self.context.hidden = hidden_in(found[0].change.key, self.call.instruction) or []
-            for number, password in enumerate(self.context.hidden, 1):
-                self.context.learn_secret(f"hidden{number}", password)
+        for password in (hidden_in(found[0].change.key, self.call.instruction) or []) if found else ():
+            self.context.secrecy.hide_spelled_out(password)
 
     def _why_missing(self) -> str:
         keys = self.library.instructions_near(self.call.site)
@@ -177,9 +175,8 @@ class _Performance:
         context, call = self.context, self.call
         context.log.source = "model"
         for _, _, value in redact.find(call.instruction):
-            if value not in context.hidden and not redact.is_common(value) and spelled_out(call.instruction, value):
-                context.hidden.append(value)  # a password that an earlier call typed
-                context.learn_secret(f"hidden{len(context.hidden)}", value)
+            if value in call.instruction and not redact.is_common(value):
+                context.secrecy.hide_spelled_out(value)  # a password that an earlier call typed
         self.test.run.say(f"pageai records a call in {call.site.function}")
         if call.kind != "analyze":
             return Conversation(context, call.kind).run()
@@ -213,7 +210,7 @@ class _Performance:
         change = Change(
             file=self.file,
             function=call.site.function,
-            key=hide(self.key, context.hidden),
+            key=hide(self.key, context.secrecy.hidden),
             name=call.name,
             flow=flow,
             replaces=[digest(each.flow) for each in outdated],
@@ -225,7 +222,7 @@ class _Performance:
 
     def _replay(self, stored: Stored) -> Flow:
         context, flow, log = self.context, stored.flow, self.context.log
-        log.source, log.planner, context.seed = "replay", flow.planner, flow.seed
+        log.source, log.planner, context.chance.seed = "replay", flow.planner, flow.seed
         if stored.source == "draft":
             log.notes.append("replayed a draft that a failed run left")
         if stored.change.moved_from:
@@ -327,7 +324,7 @@ class _Performance:
                 else "after the last"
             )
         last = {"Recording": log.recording} if log.recording else {}
-        if context.typed_address and log.source == "replay":
+        if context.chance.gave_address and log.source == "replay":
             last["Note"] = (
                 "This replay typed the same random address as its first run. If the app remembers it, pass fresh_emails=True or --pageai-fresh-emails."
             )

@@ -7,6 +7,7 @@ from ..planners.base import Planner, Reply, Request, Turn
 from ..planners.choose import WAYS_TO_GET_A_MODEL, choose_planner
 from ..text.redaction import redact
 from ..text.templates import map_strings
+from .budget import check_budget, spend
 from .call import Call
 from .log import FlowLog
 from .state import Run, TestRun
@@ -35,25 +36,12 @@ def _redacted(turn: Turn) -> Turn:
 
 
 def consult(run: Run, planner: Planner, request: Request, log: FlowLog) -> Reply:
-    limit, shared = run.settings.max_cost, run.library.shared
-    spent = (shared.get("spent") or {}) if limit is not None else {}
-    if spent.get("unpriced"):
-        raise ModelError(f"max-cost cannot be kept, because the price of {spent['unpriced']!r} is unknown.")
-    if limit is not None and spent.get("dollars", 0.0) >= limit:
-        raise ModelError(f"The run has spent ${spent.get('dollars', 0.0):.4f}, and max-cost is ${limit:g}.")
+    check_budget(run)
     turns = [_redacted(turn) for turn in request.turns] if redact else request.turns
     request = replace(request, task=redact(request.task), view=redact(request.view), turns=turns)
     reply = planner.plan(request)
     run.observer.consulted(log, request, reply)
     log.usage += reply.usage
     log.planner = planner.name
-    if limit is not None:
-        cost = reply.usage.cost
-        shared.update(
-            "spent",
-            lambda old: (
-                (old or {})
-                | ({"unpriced": planner.name} if cost is None else {"dollars": (old or {}).get("dollars", 0.0) + cost})
-            ),
-        )
+    spend(run, planner.name, reply.usage.cost)
     return reply

@@ -47,7 +47,7 @@ def polish(context: FlowContext, flow: Flow, taken: list[Taken], start_text: str
 
 def _hide_common_passwords(context: FlowContext, step: Step) -> None:
     """A user name that is also the password would give the password away."""
-    for number, password in enumerate(context.hidden, 1):
+    for number, password in enumerate(context.secrecy.hidden, 1):
         if step.params.get("text") == escape(password):
             step.params["text"] = f"{{hidden{number}}}"
 

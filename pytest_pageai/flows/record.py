@@ -19,7 +19,8 @@ from ..tools.base import Tool
 from ..tools.catalog import Toolbox
 from .briefing import outcome_of, shortened, task_for, tool_specs, view_for, whole_view
 from .claims import gap_in_checks
-from .context import FlowContext, ToolCrashed
+from .context import FlowContext
+from .execution import ToolCrashed
 from .polish import evidence_for, polish
 from .recorder import Recorder, Taken
 from .replay import play_named
@@ -123,7 +124,7 @@ class Conversation:
             route="*" if starts_anywhere else re.sub(r"\{\w[^{}]*\}", "*", route),
             screen="" if starts_anywhere else screen,
             planner=context.log.planner,
-            seed=context.seed,
+            seed=context.chance.seed,
             steps=steps,
             evidence=self._evidence,
             summary=context.restorer.argument(context.scope.template(self._summary[:2000])) if self._summary else "",

@@ -11,14 +11,12 @@ from ..browser.element import Element, Selection, reference_number
 from ..errors import CheckFailed, ElementNotFound, ToolError
 from ..recordings.describe import describe_step
 from ..recordings.format import Dialog, Effects, Step, Target
-from ..text.patterns import contains
-from ..text.redaction import redact
-from ..text.templates import map_strings, names_in
+from ..text.templates import escape, map_strings, names_in
 from ..text.urls import origin_of
 from ..tools.base import Tool
 from .context import FlowContext
+from .execution import arguments_for, execute
 from .replay import selection_of
-from .secrecy import shape_of, spelled_out
 
 _PRESSES = ("click", "doubleClick", "pressKey", "dragAndDrop")
 _TYPES = ("inputText", "inputRandomizedEmailAddress")
@@ -58,7 +56,6 @@ class Recorder:
         self.context = context
         self.taken: list[Taken] = []
         self.before_step: Callable[[Taken], None] = lambda taken: None  # may refuse it
-        self._invented: dict[str, str] = {}
         self._open: Taken | None = None
 
     def perform(self, tool: Tool, given: dict[str, Any], *, last_in_batch: bool = True) -> Taken:
@@ -70,7 +67,9 @@ class Recorder:
             {name: value for name, value in given.items() if value is not None or not tool.ours},
             context.scope.template,
         )
-        context.arguments(tool, params, selectors)
+        arguments_for(context, tool, params, selectors)
+        if tool.name == "readData":
+            params = map_strings(given, escape)  # it records a placeholder as where a value is
         step = Step(do="", tool=tool.name, params=params)
         taken = Taken(step, tool, Mark.now(context.session, context.page), None)
         if dialogs.held is not None and tool.name == "handleBrowserDialog":
@@ -83,9 +82,9 @@ class Recorder:
         step.optional = tool.name == "click" and self._is_optional(taken, optional is True)
         step.do = describe_step(step)
         self.before_step(taken)
-        arguments = context.arguments(tool, step.params)
+        arguments = arguments_for(context, tool, step.params)
         taken.start, taken.acted_at = Mark.now(context.session, context.page), time.monotonic()
-        taken.result = context.execute(tool, step, arguments, elements)
+        taken.result = execute(context, tool, step, arguments, elements)
         if tool.kind == "look":
             return taken
         step.do = context.log.steps[-1].description = describe_step(step)
@@ -161,10 +160,10 @@ class Recorder:
     def _restore(self, taken: Taken) -> None:
         context, tool, params = self.context, taken.tool, taken.step.params
         if taken.element is not None and taken.element.state["password"] and isinstance(params.get("text"), str):
-            params["text"] = self._password(params["text"])
+            params["text"] = context.secrecy.password_template(params["text"])
         field_name = taken.facts.get("name", "")
         for name, value in params.items():
-            if tool.ours and name in _WORDS_NOT_VALUES:
+            if tool.ours and (name in _WORDS_NOT_VALUES or tool.name == "readData"):
                 continue
 
             def restore(template: str, name: str = name) -> str:
@@ -190,30 +189,6 @@ class Recorder:
         if not homes or origin_of(url) != origin_of(homes[0]):
             return url
         return "/" + url.partition(urlsplit(url).netloc)[2].lstrip("/")
-
-    def _password(self, template: str) -> str:
-        """What goes into a password field is secret, so the recording needs another way to say it."""
-        context = self.context
-        text = context.scope.fill(template)
-        if names_in(template) or not text:
-            return template
-        known = {value: name for name, value in context.scope.secrets.items()}
-        known |= {each.text: each.name for each in reversed(context.restorer.known()) if each.text not in known}
-        if (
-            spelled_out(context.wording.text, text)
-            and text not in context.hidden
-            and text not in (context.call.secrets or {}).values()
-        ):
-            context.hidden.append(text)
-            context.learn_secret(name := f"hidden{len(context.hidden)}", text)
-            return f"{{{name}}}"
-        if text in known:
-            return f"{{{known[text]}}}"
-        if contains(context.session.visible_text(context.page), text):
-            redact.publish(text)
-            return template
-        number = len(context.test.invented) + 1
-        return f"{{{self._invented.setdefault(text, f'invented{number}.{shape_of(text)}')}}}"
 
     def _is_optional(self, taken: Taken, asked: bool) -> bool:
         """Only what depends on chance: a planner cannot make a step that the instruction demands optional."""

@@ -11,6 +11,7 @@ from ..text.patterns import whole
 from ..text.urls import fits_wildcards
 from ..text.wording import words_of
 from .context import FlowContext
+from .execution import arguments_for
 from .record import Conversation, Fatal
 from .recorder import Recorder, Taken
 from .replay import Replayer
@@ -40,7 +41,7 @@ def repair(context: FlowContext, flow: Flow, index: int, reason: str) -> Flow:
     context.log.diff = [
         line for line in difflib.ndiff([step.do for step in flow.steps], [step.do for step in steps]) if line[0] in "+-"
     ] or [f"~ {flow.steps[index].do} (found by other facts)"]
-    return flow.model_copy(update={"steps": steps, "seed": context.seed})
+    return flow.model_copy(update={"steps": steps, "seed": context.chance.seed})
 
 
 class _Watch:
@@ -83,7 +84,7 @@ class _Watch:
             tool = self._context.tools[one.tool]
             return (
                 one.tool == "readData"
-                or self._context.arguments(tool, one.params) == self._context.arguments(tool, other.params)
+                or arguments_for(self._context, tool, one.params) == arguments_for(self._context, tool, other.params)
                 or fill(one.params) == fill(other.params)
             )
         except ToolError:

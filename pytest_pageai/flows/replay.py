@@ -9,14 +9,15 @@ from ..browser.dialogs import Answer, DialogOpen
 from ..browser.effects import Awaited, Mark
 from ..browser.element import Element, Selection, plain_message
 from ..errors import CheckFailed, ElementNotFound, RecordingError, ToolError
-from ..recordings.format import Evidence, Flow, Step, Target
+from ..recordings.describe import describe_step
+from ..recordings.format import Evidence, Step, Target, digest
 from ..text.patterns import contains_template, squash, whole
 from ..text.templates import Scope, in_selector
 from ..tools.base import Tool, suggest
 from ..tools.checks import nearest_lines
 from ..tools.reading import wait_for_rest
 from .context import FlowContext
-from .log import StepLog
+from .execution import arguments_for, execute, log_step
 from .variants import flow_for_page
 
 _DIALOG = "handleBrowserDialog"
@@ -130,7 +131,7 @@ class Replayer:
                         and whole(squash(step.dialog.message), context.scope, loose=True).test(squash(dialog.message))
                     )
 
-                self._answers[index] = Answer(context.arguments(self.tool_for(step), step.params)["text"], fits)
+                self._answers[index] = Answer(arguments_for(context, self.tool_for(step), step.params)["text"], fits)
                 context.session.dialogs.arm(self._answers[index])
 
     def _advance(self, step: Step) -> None:
@@ -139,8 +140,8 @@ class Replayer:
             self._armed.append(step)
             self._fire_armed()
         elif step.until_next:
-            self._extra_ms += 1000 * context.arguments(self.tool_for(step), step.params)["seconds"]
-            context.log.steps.append(StepLog(step.tool, step.do, step.params))
+            self._extra_ms += 1000 * arguments_for(context, self.tool_for(step), step.params)["seconds"]
+            log_step(context, self.tool_for(step), step)
         elif step.tool == _DIALOG:
             self._await_dialog(step)
         else:
@@ -194,18 +195,20 @@ class Replayer:
             context.note_drift(element.drift)
             if context.settings.update:
                 fresh = context.identify(element, reading=target.name is None)[0]
-                self.steps[self.index] = context.with_target(self.steps[self.index], name, fresh)
+                step = self.steps[self.index]
+                step = self.steps[self.index] = step.model_copy(update={"targets": step.targets | {name: fresh}})
+                step.do = describe_step(step)
         return element
 
     def _act(self, tool: Tool, step: Step, elements: Mapping[str, Any], *, nested: bool = False) -> Any:
         context = self.context
-        arguments = context.arguments(tool, step.params)
+        arguments = arguments_for(context, tool, step.params)
         mark = Mark.now(context.session, context.page)
         element = next((each for each in elements.values() if isinstance(each, Element)), None)
         done_already = (
             element is not None and step.leaves is not None and element.state["checked"] == (step.leaves == "ticked")
         )
-        result = context.execute(tool, step, arguments, elements)
+        result = execute(context, tool, step, arguments, elements)
         context.session.dialogs.check_clear()
         if tool.kind == "audit":
             known = [whole(each, context.scope) for each in step.findings]
@@ -233,7 +236,7 @@ class Replayer:
                 else "a dialog"
             )
             raise CheckFailed("The dialog that the recording answers did not open.", Wanted=wanted)
-        context.log_step(self.tool_for(step), step, None, 0.0)
+        log_step(context, self.tool_for(step), step)
         self._await_effects(step, self._mark, None)
 
     def _await_effects(self, step: Step, mark: Mark, element: Element | None) -> None:
@@ -327,12 +330,15 @@ def play_named(context: FlowContext, name: str, values: Mapping[str, Any]) -> No
     found = library.named(name)
     if not found:
         raise ToolError(f"No flow is recorded under the name {name!r}.{suggest(name, library.flow_names())}")
-    saved = (context.scope, context.seed, context.ancestors, context.direct)
+    saved = (context.scope, context.chance.seed, context.ancestors, context.direct)
     scope = context.scope
     context.scope = Scope({**scope.values, **values}, scope.secrets, scope.memory, scope.today)
     try:
-        flow: Flow = flow_for_page(context, found, name).flow
-        context.seed, context.ancestors, context.direct = flow.seed, (*context.ancestors, name), False
+        stored = flow_for_page(context, found, name)
+        flow = stored.flow
+        context.test.used.setdefault(stored.change.file, set()).add(digest(flow))
+        context.chance.seed, context.ancestors, context.direct = flow.seed, (*context.ancestors, name), False
+        context.chance.in_sub_flow = True
         replayer = Replayer(context, flow.steps, any_tool=True)
         replayer.validate()
         replayer.play(flow.evidence)
@@ -340,4 +346,5 @@ def play_named(context: FlowContext, name: str, values: Mapping[str, Any]) -> No
         # The sub-flow is repaired by its own test, not by the flow that runs it.
         raise ElementNotFound(f"In the flow {name!r}: {error.message}", **error.details) from None
     finally:
-        context.scope, context.seed, context.ancestors, context.direct = saved
+        context.scope, context.chance.seed, context.ancestors, context.direct = saved
+        context.chance.in_sub_flow = bool(context.ancestors)

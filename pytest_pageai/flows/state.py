@@ -23,6 +23,7 @@ class Run:
     catalog: Catalog
     say: Callable[[str], None] = lambda line: None  # shows a line while the test runs
     observer: Observer = field(default_factory=Observer)
+    turns: Counter[str] = field(default_factory=Counter)  # how often fixtures of wider scope used each seed
     # Flows that a fixture of wider scope made in a test that then failed, by the fixture's name.
     carried: dict[str, list[Change]] = field(default_factory=dict)
 

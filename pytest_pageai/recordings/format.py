@@ -139,7 +139,7 @@ class Loaded(Data):
 
 
 class Spot(Data):
-    """Where a field stands inside one item of a list. The first of these that is set decides."""
+    """Where a field stands inside one item of a list: in a column if that is set, and by one of the rest."""
 
     column: str = ""
     test_id: str = ""
@@ -156,9 +156,11 @@ class Reader(Data):
     memory: str | None = None
     attribute: str | None = None
     pattern: str | None = None
-    type: Literal["text", "number", "integer", "boolean", "date"] = "text"
+    type: Literal["text", "number", "boolean", "date"] = "text"
     fields: dict[str, "Reader"] | None = None
-    items: str | None = None  # for a list: the tag, and perhaps the class, of its items
+    holder: str | None = None  # for a list: what its items stand in, by which an empty list is known
+    like: str | None = None  # and what they are
+    several: bool = False  # its items stand in several such holders
     item: "Reader | None" = None
 
 

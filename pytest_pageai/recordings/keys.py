@@ -70,7 +70,7 @@ def _outline(path: Path) -> Outline:
         tree = ast.Module([], [])
     names: set[str] = set()
     ranks: dict[tuple[int | None, int | None], int] = {}
-    for function, calls in _functions(tree, ""):
+    for function, calls in functions_in(tree, ""):
         names.add(f"{file_name(function)}.json")
         seen: dict[tuple[str, object], int] = {}
         for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
@@ -83,11 +83,11 @@ def _source_of(node: ast.expr) -> object:
     return node.value if isinstance(node, ast.Constant) else id(node)
 
 
-def _functions(scope: ast.AST, name: str) -> Iterator[tuple[str, list[ast.Call]]]:
+def functions_in(scope: ast.AST, name: str) -> Iterator[tuple[str, list[ast.Call]]]:
     calls, waiting = [], list(ast.iter_child_nodes(scope))
     for node in waiting:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            yield from _functions(node, f"{name}.{node.name}".lstrip("."))
+            yield from functions_in(node, f"{name}.{node.name}".lstrip("."))
             continue
         if isinstance(node, ast.Call) and node.args:
             calls.append(node)

@@ -114,7 +114,7 @@ class Library:
                 return pending
         if self._named is None:
             self._named = {}
-            for file in self.store.keys():
+            for file in self.store.keys(""):
                 if '"name"' in (self.store.read(file) or ""):
                     for each in {each.change.name for each in self._stored(file)} - {None}:
                         self._named.setdefault(str(each), []).append(file)

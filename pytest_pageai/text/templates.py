@@ -146,7 +146,9 @@ class Scope:
             match list(split(template)):
                 case [Placeholder(name)] if name not in "#*":
                     value = self.value(name)
-                    if type(value) in (int, float, list, dict) or parts_of(value):
+                    if value is None or type(value) in (int, float, bytes, list, dict) or parts_of(value):
+                        return value
+                    if type(value) is bool and not isinstance(data, str):
                         return value
             return self.fill(template)
 

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from playwright.sync_api import Locator, Page
 
 from ..browser.element import Element
+from ..browser.engine import Surface
 from ..browser.session import Rest, Session
 from ..recordings.format import Step, Target
 from ..text.templates import Scope
@@ -45,6 +46,12 @@ class ToolContext(Protocol):
 
     def route_pattern(self, url: str) -> str:
         """A URL's route as a recording may hold it."""
+
+    def resolve(self, selector: object) -> Element:
+        """The element that a selector names."""
+
+    def surface_of(self, target: Target) -> Surface:
+        """Wait for the document, or the part of it, in which a recorded element is to be looked for."""
 
     def target_for(self, selector: object, *, every: bool = False) -> tuple[Target, Element]:
         """While recording: an element that is to be read, and its identity."""

@@ -81,3 +81,8 @@ class Lab:
     @property
     def drift(self):
         return [note for log in self.test.logs for step in log.steps for note in step.drift]
+
+    @property
+    def told(self):
+        """The results of tool calls that the model was sent in its last request."""
+        return [each["content"] for each in self.model.requests[-1]["messages"] if each["role"] == "tool"]
