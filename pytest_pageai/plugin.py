@@ -2,21 +2,24 @@
 
 import time
 import uuid
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, cast
 
 import pytest
+from playwright.sync_api import BrowserType, Page
 
-from . import hooks, page
+from . import hooks
+from .browser.launch import browser_executable
 from .errors import PageAIError
-from .settings import OPTIONS, Settings, flag_of, is_switch, load_settings
+from .options import add_options, read_settings
+from .page import AIPage, current_tests, install
+from .settings import Settings
 
 if TYPE_CHECKING:
+    from .flows.state import TestRun
     from .runner import Runner
-
-
-STARTED = pytest.StashKey[float]()
-PASSING = pytest.StashKey[bool]()
 
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
@@ -24,72 +27,115 @@ def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("pageai", "browser tests in plain language")
-    for option in OPTIONS:
-        key, help = f"pageai_{option.name}", option.metadata["help"]
-        if is_switch(option.name):
-            group.addoption(flag_of(option.name), dest=key, action="store_const", const="true", help=help)
-        else:
-            group.addoption(flag_of(option.name), dest=key, metavar=option.name.upper(), help=help)
-        parser.addini(key, help, type="string", default="")
+    add_options(parser)
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    try:
-        settings = load_settings(config.getoption, lambda key: _ini_text(config, key))
-    except PageAIError as error:
-        raise pytest.UsageError(str(error)) from None
-    page.install()
-    config.pluginmanager.register(Plugin(config, settings), "pageai-run")
+    plugin = Plugin(config, read_settings(config))
+    install()
+    _choose_browser(config, plugin.settings.browser_path)
+    config.pluginmanager.register(plugin, "pageai-run")
+    if plugin.settings.prune:
+        from .reporting.prune import Pruning
+
+        config.pluginmanager.register(Pruning(plugin), "pageai-prune")
+    if plugin.settings.report and not plugin.is_worker:
+        from .reporting.report import Report
+
+        config.pluginmanager.register(Report(plugin, plugin.settings.report), "pageai-report")
 
 
-def _ini_text(config: pytest.Config, key: str) -> str:
-    try:
-        value = config.getini(key)
-    except TypeError as error:
-        raise PageAIError(f"{error}. Write it in quotes.") from None
-    return " ".join(value) if isinstance(value, list) else str(value)
+def _choose_browser(config: pytest.Config, browser_path: str | None) -> None:
+    """Only the launch itself sees all of a user's own arguments, whichever fixture or test makes it."""
+
+    def with_browser(launch: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(launch)
+        def launch_chosen(browser_type: BrowserType, *arguments: Any, **options: Any) -> Any:
+            __tracebackhide__ = True
+            if not (options.get("executable_path") or options.get("channel")):
+                try:
+                    options["executable_path"] = browser_executable(browser_type, browser_path)
+                except PageAIError as error:
+                    raise error.with_traceback(None) from None
+            return launch(browser_type, *arguments, **options)
+
+        return launch_chosen
+
+    patch = pytest.MonkeyPatch()
+    config.add_cleanup(patch.undo)
+    for name in ("launch", "launch_persistent_context"):
+        patch.setattr(BrowserType, name, with_browser(getattr(BrowserType, name)))
 
 
 @pytest.fixture
-def ai_page(page: Any) -> "page.AIPage":
+def ai_page(page: Page) -> AIPage:
     """The `page` fixture, under a type that shows `ai` and `run` to editors and type checkers."""
-    return cast("Any", page)  # type: ignore[no-any-return]
+    return cast(AIPage, page)
+
+
+@dataclass(eq=False)
+class Attempt:
+    """One run of a test, which a plugin may run several times."""
+
+    item: pytest.Item
+    started: float
+    passing: bool = True
+    output_path: str = ""
 
 
 class Plugin:
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
-        self.config, self.settings = config, settings
-        self.run_id: str = getattr(config, "workerinput", {}).get("pageai_run") or uuid.uuid4().hex
-        self.item: pytest.Item | None = None
+        sent = getattr(config, "workerinput", {}).get("pageai", {})
+        self.config = config
+        # A worker on another machine has another environment. Only where its browser is, it knows better.
+        self.settings = replace(settings, **sent["settings"]) if sent else settings
+        self.run_id: str = sent.get("run") or uuid.uuid4().hex
+        self.is_worker = hasattr(config, "workerinput")
+        self.is_apart: bool = sent.get("apart", False)  # a worker with a folder of its own
+        self.attempt: Attempt | None = None
         self.fixture: str | None = None  # the one of wider scope that is being set up
         self.base_url: str | None = None
-        self.results: list[dict[str, Any]] = []  # one for each test that made a call, from all workers
-        self._runner: Runner | None = None
-        page.current_tests.append(self._current_test)
+        self.results: list[dict[str, Any]] = []  # one for each attempt that made a call, from all workers
+        self.closing_lines: list[str] = []  # of the summary
+        self._budget_shares = 1
+        self._has_runner = self._has_failed = False
+        current_tests.append(self._current_test)
 
-    @property
+    @cached_property
     def runner(self) -> "Runner":
-        if self._runner is None:
-            from .runner import Runner
+        from .runner import Runner
 
-            self._runner = Runner(self)
-        return self._runner
+        runner = Runner(self)
+        self._has_runner = True
+        return runner
 
-    def _current_test(self) -> Any:
+    def _current_test(self) -> "TestRun":
         return self.runner.current_test()
+
+    def fail(self, line: str) -> None:
+        """Something that was asked for did not happen, so the run must not end green."""
+        self._has_failed = True
+        self.closing_lines.append(f"error: {line}")
 
     def pytest_report_header(self) -> str:
         return f"pageai: mode {self.settings.mode} ({self.settings.mode_source})"
 
     @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_setupnodes(self, specs: Sequence[Any]) -> None:
+        # Workers that are apart cannot keep one account, so each gets its share of the money.
+        self._budget_shares = len(specs) if any(map(_is_apart, specs)) else 1
+
+    @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput["pageai_run"] = self.run_id
+        settings = asdict(self.settings)
+        del settings["browser_path"]
+        if self.settings.max_cost is not None:
+            settings["max_cost"] /= self._budget_shares
+        node.workerinput["pageai"] = {"run": self.run_id, "settings": settings, "apart": _is_apart(node.gateway.spec)}
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(
-        self, fixturedef: pytest.FixtureDef[Any], request: pytest.FixtureRequest
-    ) -> Generator[None, Any, Any]:
+    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> Generator[None, Any, Any]:
+        __tracebackhide__ = True
         outer = self.fixture
         if fixturedef.scope != "function":
             self.fixture = fixturedef.argname
@@ -97,54 +143,68 @@ class Plugin:
             value = yield
         finally:
             self.fixture = outer
-        if fixturedef.argname == "base_url" and isinstance(value, str):
-            self.base_url = value
-        elif fixturedef.argname == "browser_context_args" and isinstance(value, dict):
-            self.base_url = value.get("base_url") or self.base_url
-        elif fixturedef.argname == "launch_browser":
-            self._choose_browser(request)
+        if fixturedef.argname == "browser_context_args" and isinstance(value, dict):
+            self.base_url = value.get("base_url")
+        elif fixturedef.argname == "output_path" and self.attempt is not None and isinstance(value, str):
+            self.attempt.output_path = value
         return value
-
-    def _choose_browser(self, request: pytest.FixtureRequest) -> None:
-        """`launch_browser` reads its arguments when it is called, so the user's own are known by now."""
-        from .browser.launch import browser_executable
-
-        arguments = request.getfixturevalue("browser_type_launch_args")
-        if {"executable_path", "channel"} & set(arguments) or request.getfixturevalue("connect_options"):
-            return
-        if path := browser_executable(request.getfixturevalue("browser_type"), self.settings.browser_path):
-            arguments["executable_path"] = path
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        self.item = item
-        item.stash[STARTED] = time.time()
-        item.stash[PASSING] = True
+        self.attempt = Attempt(item, time.time())
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
+        if self.attempt is None or self.attempt.item is not item:
+            self.attempt = Attempt(item, time.time())  # a skip mark ended its setup before our turn
         if not report.passed or hasattr(report, "wasxfail"):
-            item.stash[PASSING] = False
-        if self._runner is not None:
-            self._runner.finish_phase(item, report)
+            self.attempt.passing = False
+        if self._has_runner:
+            self.runner.finish_phase(self.attempt, report)
         return report
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.failed and self.item is not None and report.nodeid == self.item.nodeid:
-            self.item.stash[PASSING] = False  # a subtest
-        if result := getattr(report, "pageai", None):
+        if report.failed and self.attempt is not None and report.nodeid == self.attempt.item.nodeid:
+            self.attempt.passing = False  # a subtest
+        result = getattr(report, "pageai", None)
+        if result is None or self.is_worker:
+            return
+        self.results.append(result)
+        if changes := result.pop("changes", None):
+            try:
+                self.runner.receiver.save(changes, getattr(report, "worker_id", ""))
+            except PageAIError as error:
+                self.fail(f"the flows of {result['test']} were not saved. {error}")
+
+    def pytest_keyboard_interrupt(self) -> None:
+        if self._has_runner and (result := self.runner.interrupt()):
             self.results.append(result)
 
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self._has_failed and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        lines = self.closing_lines
         if self.results:
             from .reporting.summary import summary_lines
 
+            lines = summary_lines(self.results, self.settings) + lines
+        if lines:
             terminalreporter.section("pageai")
-            for line in summary_lines(self.results):
-                terminalreporter.write_line(line)
+        for line in lines:
+            label = line.partition(" ")[0]
+            terminalreporter.write_line(line, yellow=label in ("repaired", "drifted"), red=label == "error:")
 
     def pytest_unconfigure(self) -> None:
-        page.current_tests.remove(self._current_test)
-        if self._runner is not None:
-            self._runner.close()
+        current_tests.remove(self._current_test)
+        if self._has_runner:
+            self.runner.close()
+
+
+def _is_apart(spec: Any) -> bool:
+    """Whether an xdist worker runs on another machine or in another folder."""
+    return not spec.popen or bool(spec.chdir or spec.via)

@@ -13,7 +13,7 @@ logger = logging.getLogger("pytest_pageai")
 class Picture:
     """The window at one moment, with secrets masked."""
 
-    jpeg: bytes = field(repr=False)
+    image: bytes = field(repr=False)
     box: list[int] | None = None  # left, top, width and height of the step's element
 
 

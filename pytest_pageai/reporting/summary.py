@@ -1,58 +1,53 @@
-"""The terminal's view of a run. A result is what the runner attaches to a test's report."""
+"""The terminal's view of a run."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Iterator
 
-from ..planners.base import Usage
-
-Json = dict[str, Any]
-
-
-def _drift(flow: Json) -> list[str]:
-    return [f"{step['description']}: {'; '.join(step['drift'])}" for step in flow["steps"] if step["drift"]]
+from ..settings import Settings
+from .results import Json, counted, describe_usage, drift_of, total_usage, was_repaired
 
 
-def total_usage(results: list[Json]) -> Usage:
-    return sum((Usage(**flow["usage"]) for result in results for flow in result["flows"]), Usage())
+def _remarks(flow: Json, passed: bool) -> Iterator[tuple[str, ...]]:
+    """Each is a label and the lines under it."""
+    if was_repaired(flow):
+        yield "repaired", *flow["diff"], f"review {flow['recording']}" if passed else "not saved: the test did not pass"
+    if drift := drift_of(flow):
+        yield "drifted", *drift
+    if flow["notes"]:
+        yield "note", *flow["notes"]
 
 
-def describe_usage(usage: Usage) -> str:
-    if not usage.calls:
-        return "0 model calls"
-    cost = "cost unknown" if usage.cost is None else f"${usage.cost:.4f}"
-    calls = f"{usage.calls} model call{'s' * (usage.calls != 1)}"
-    return f"{calls}, {usage.input_tokens:,} input and {usage.output_tokens:,} output tokens, {cost}"
-
-
-def summary_lines(results: list[Json]) -> list[str]:
-    lines: list[str] = []
+def summary_lines(results: list[Json], settings: Settings) -> list[str]:
+    # What happens in a shared helper is said once, however many tests call it.
+    remarks: dict[tuple[str, ...], dict[str, None]] = {}
     counts: Counter[str] = Counter()
     for result in results:
         for flow in result["flows"]:
             if flow["kind"] == "run":
                 continue
-            counts["failed" if flow["error"] else flow["source"]] += 1
-            counts["drifted"] += bool(_drift(flow))
-            counts["unsaved"] += (
-                flow["source"] in ("model", "repaired")
-                and bool(flow["recording"])
-                and not flow["error"]
-                and not result["passed"]
-            )
-            heading = f"{result['test']}: {flow['instruction']}"
-            if flow["diff"] and not flow["error"]:
-                lines += [f"repaired  {heading}", *(f"    {line}" for line in flow["diff"])]
-                lines.append(
-                    f"    review {flow['recording']}" if result["passed"] else "    not saved, because the test failed"
-                )
-            if _drift(flow):
-                lines += [f"drifted   {heading}", *(f"    {line}" for line in _drift(flow))]
-            lines += [f"note      {heading}: {note}" for note in flow["notes"]]
-    flows = f"{counts['replay']} replayed, {counts['model']} recorded, {counts['repaired']} repaired, {counts['drifted']} drifted"
-    lines.append(f"flows: {flows}" + (f"; {counts['failed']} did not finish" if counts["failed"] else ""))
+            outcome = "failed" if flow["error"] else flow["source"]
+            counts[outcome] += 1
+            counts["drifted"] += bool(drift_of(flow))
+            counts["unsaved"] += outcome in ("model", "repaired") and bool(flow["recording"]) and not result["passed"]
+            for remark in _remarks(flow, result["passed"]):
+                remarks.setdefault((" ".join(flow["instruction"].split()), *remark), {})[result["test"]] = None
+    lines = []
+    for (instruction, label, *rest), tests in remarks.items():
+        others = f" and {counted(len(tests) - 1, 'more test')}" if len(tests) > 1 else ""
+        lines += [f"{label:<9} {next(iter(tests))}{others}: {instruction}", *(f"    {line}" for line in rest)]
+    if counts["drifted"] and not settings.update:
+        lines.append("--pageai-update writes the drift into the recordings")
+    lines.append(
+        f"flows: {counts['replay']} replayed, {counts['model']} recorded, {counts['repaired']} repaired,"
+        f" {counts['drifted']} drifted" + (f"; {counts['failed']} did not finish" if counts["failed"] else "")
+    )
     if counts["unsaved"]:
         lines.append(f"not saved, because their tests did not pass: {counts['unsaved']}")
-    return [*lines, describe_usage(total_usage(results))]
+    usage = total_usage([flow for result in results for flow in result["flows"]])
+    lines.append(describe_usage(usage))
+    if settings.max_cost is not None and usage.cost is None:
+        lines.append("max-cost cannot be kept, because the model's price is unknown")
+    return lines
 
 
 def steps_that_ran(flows: list[Json]) -> str:
@@ -64,5 +59,7 @@ def steps_that_ran(flows: list[Json]) -> str:
             label = "run:" if flow["kind"] == "run" else f"  {number}."
             lines.append(f"{label} {step['description']}" + (f"  -> {step['result']}" if step["result"] else ""))
         if flow["error"]:
+            if flow["kind"] == "run":
+                lines.append(f"run: {flow['details'].get('Step') or flow['instruction']}")
             lines.append(f"  failed: {flow['error']}")
     return "\n".join(lines)
