@@ -1,12 +1,10 @@
 """A typed function as a tool: its schema, the validation of its arguments, and calling it."""
 
-import asyncio
 import difflib
 import inspect
 import re
 import typing
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, Literal, overload
 
@@ -14,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, Validation
 from pydantic.alias_generators import to_camel
 
 from ..errors import PageAIError, ToolError
+from .awaiting import SideThread, given_back
 from .schema import ELEMENT_TYPES, compact_schema, selector_annotation
 
 # action: may change the page, so its effects are recorded. read: gives a value. check: raises when false.
@@ -52,6 +51,7 @@ class Tool:
         meant: str | None = None,
         usable: bool = True,
         keeps: bool = True,
+        aliases: Mapping[str, str] | None = None,
     ) -> None:
         own_name = getattr(function, "__name__", type(function).__name__)
         self.function = function
@@ -64,6 +64,7 @@ class Tool:
         self.keeps = keeps and kind in ("action", "read")  # its result goes into memory
         self.meant = meant  # CSS for the kind of control it acts on; a label or wrapper of one stands for it
         self.usable = usable and kind == "action"  # its first element must be enabled and uncovered
+        self.aliases = aliases or {}  # other names that people guess for its parameters
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", self.name):
             raise PageAIError(f"{self.name!r} cannot name a tool: use up to 64 ASCII letters, digits and underscores.")
 
@@ -128,7 +129,8 @@ class Tool:
 
     def spell(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Put the arguments under their public names, in the signature's order."""
-        by_fold = {fold_name(name): name for name in self.parameters}
+        by_fold = {fold_name(name): meant for name, meant in self.aliases.items()}
+        by_fold |= {fold_name(name): name for name in self.parameters}
         spelled = {}
         for key, value in given.items():
             name = key if key in self.parameters else by_fold.get(fold_name(str(key)))
@@ -154,12 +156,12 @@ class Tool:
         """Call the function with validated arguments."""
         keywords = {self.parameters[name].name: value for name, value in arguments.items()}
         keywords |= {name: injectable[name] for name in self._injected if name in self._signature.parameters}
+        if inspect.iscoroutinefunction(inspect.unwrap(self.function)):
+            thread = SideThread()
+            result = self.function(**{name: thread.lend(value) for name, value in keywords.items()})
+            return given_back(thread.run(result) if inspect.iscoroutine(result) else result)
         result = self.function(**keywords)
-        if inspect.iscoroutine(result):
-            # Sync Playwright owns this thread's event loop.
-            with ThreadPoolExecutor(1) as thread:
-                return thread.submit(asyncio.run, result).result()
-        return result
+        return SideThread().run(result) if inspect.iscoroutine(result) else result
 
 
 @overload

@@ -10,7 +10,10 @@ from .base import Tool, Toolkit, fold_name, suggest
 
 GivenTool = Tool | Toolkit | Callable[..., Any]
 
-_MODULES = ("pointer", "fields", "navigation", "reading", "checks", "extraction", "ending")
+_MODULES = (
+    "pointer", "fields", "navigation", "reading", "checks", "extraction", "ending",
+    "audits.accessibility", "audits.links", "audits.cookies", "downloads", "scripts", "reuse", "inspection", "activity",
+)  # fmt: skip
 ALWAYS = ("markObjectiveComplete", "markObjectiveNotCompletable")
 DEFAULT = (
     "click", "doubleClick", "hoverOverElement", "inputText", "inputRandomizedEmailAddress", "chooseSelectOption",

@@ -1,0 +1,1 @@
+"""Tools that give a report. In a flow, replay fails on a finding that the recording does not have."""
