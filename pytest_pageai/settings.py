@@ -61,6 +61,7 @@ class Settings:
     strict: bool = _setting(False, _switch, "fail on any drift")
     update: bool = _setting(False, _switch, "write survived drift into the recordings")
     rerecord: str | None = _setting(None, str, "record afresh the calls whose instruction contains this")
+    demonstrate: bool = _setting(False, _switch, "record by letting a person do the steps in a headed browser")
     allow_live: bool = _setting(False, _switch, "let cache=False calls ask the model in replay mode")
     app_origins: tuple[str, ...] = _setting((), _origins, "more origins whose requests are effects")
     ignore_urls: tuple[str, ...] = _setting((), _words, "URL patterns that are never effects")
@@ -85,12 +86,16 @@ def is_switch(name: str) -> bool:
     return isinstance(getattr(Settings, name), bool)
 
 
+def runs_in_ci() -> bool:
+    return os.environ.get("CI", "").strip().lower() not in ("", "0", "false")
+
+
 def load_settings(
     flag: Callable[[str], str | None] = lambda key: None, ini: Callable[[str], str | None] = lambda key: None
 ) -> Settings:
     """Read the settings. `flag` and `ini` look up the text given for a key such as `pageai_mode`."""
     chosen: dict[str, Any] = {}
-    if os.environ.get("CI", "").strip().lower() not in ("", "0", "false"):
+    if runs_in_ci():
         chosen = {"mode": "replay", "mode_source": "CI is set"}
     for option in OPTIONS:
         key = f"pageai_{option.name}"

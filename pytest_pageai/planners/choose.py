@@ -13,6 +13,7 @@ WAYS_TO_GET_A_MODEL = (
     "set OPENAI_BASE_URL to use a local model, with no key",
     "run `pageai drive <pytest arguments>` to pick the steps yourself, or let a coding agent pick them",
     "add `pageai mcp` to a coding agent as an MCP server",
+    "run pytest with --headed --pageai-demonstrate to do the steps of a page.ai call yourself, in the browser",
 )
 
 
@@ -32,3 +33,15 @@ def choose_planner(settings: Settings) -> Planner | None:
     from .openai_planner import OpenAIPlanner
 
     return OpenAIPlanner(endpoint)
+
+
+def choose_planner_for_steps(settings: Settings) -> Planner:
+    """The planner for a new `page.ai` call that wants no data. Such a call can be recorded with no model."""
+    if settings.demonstrate:
+        from .person import PersonPlanner
+
+        return PersonPlanner()
+
+    from .reader import ReaderPlanner
+
+    return choose_planner(settings) or ReaderPlanner()
