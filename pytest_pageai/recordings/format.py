@@ -15,7 +15,7 @@ MOST_CHARACTERS = 20_000_000
 
 Fact = Literal[
     "role", "spelling", "tag", "type", "testId", "field", "value", "id", "href", "icon", "classes", "label",
-    "column", "area",
+    "column", "area", "heading",
 ]  # fmt: skip
 
 
@@ -40,6 +40,7 @@ class Anchor(Data):
     lead: bool = False  # it was the row's title, and not a detail
     size: int = 1  # how many texts the row had
     level: int = 0  # 1 for the row around the element's own row
+    box: str = ""  # CSS for the row; replay does not read it
     only_with: str = ""  # a digest of the values for which the text holds; with others it is ignored
 
 
@@ -47,6 +48,7 @@ class Section(Data):
     kind: Literal["section", "dialog", "page"]
     text: str
     required: bool = False
+    spoken: bool = False  # the instruction has a word of it
 
 
 class Position(Data):
@@ -56,6 +58,7 @@ class Position(Data):
     level: int = Field(default=0, ge=0)
     item: str = ""
     place: str | None = None
+    box: str = ""  # CSS for the item; replay does not read it
 
 
 class Twin(Data):
@@ -87,9 +90,12 @@ class Target(Data):
     classes: str = ""
     label: str = ""
     column: str = ""
+    heading: str = ""
     area: str = ""
     lang: str = ""
+    named_by: Literal["", "beside", "lead"] = ""  # where the name is not its accessible name
     in_row: bool = False
+    company: str = ""  # digests of the texts nearest to it
     fields: str = ""  # a digest of the names of the fields in its form
     others: str = ""  # digests of what other elements were called; none of them can become this one
     frames: list["Target"] = []  # the frames that hold it, outermost first
