@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: local-model demo test lint setup
+.PHONY: seeded-bugs flakes local-model demo test lint setup
 
 # Replays the examples. Needs no key.
 demo: setup
@@ -21,6 +21,14 @@ local-model: setup
 	@sh scripts/ensure-venv.sh $(PYTHON) .cache/local-model
 	.cache/local-model/bin/python -m pip install --quiet torch==2.13.0 "transformers[serving]"
 	$(BIN)/python benchmarks/local_model.py .cache/local-model/bin/transformers
+
+# Puts bugs into the example shop. Each must turn the examples red.
+seeded-bugs: setup
+	$(BIN)/python -m benchmarks.seeded_bugs
+
+# Replays 1,000 flows on a slow server, with every core busy.
+flakes: setup
+	$(BIN)/python -m benchmarks.flakes
 
 setup: .venv/installed
 	@sh scripts/ensure-browser.sh $(BIN)/python
