@@ -13,6 +13,7 @@ GivenTool = Tool | Toolkit | Callable[..., Any]
 _MODULES = (
     "pointer", "fields", "navigation", "reading", "checks", "extraction", "ending",
     "audits.accessibility", "audits.links", "audits.cookies", "downloads", "scripts", "reuse", "inspection", "activity",
+    "person",
 )  # fmt: skip
 ALWAYS = ("markObjectiveComplete", "markObjectiveNotCompletable")
 DEFAULT = (
@@ -41,6 +42,32 @@ def as_tools(given: GivenTool) -> list[Tool]:
     return [given if isinstance(given, Tool) else Tool(given)]
 
 
+def _is_of_toolkit(tool: Tool) -> bool:
+    return tool.ours and tool.origin != "built in"
+
+
+def _told_apart(tools: list[Tool]) -> list[Tool]:
+    """Where toolkits of two kinds have a `delete`, they become `files_delete` and `tables_delete`."""
+    shared = {one.name for one in tools for other in tools if one.name == other.name and one.origin != other.origin}
+    return [
+        each.renamed(f"{each.origin.removesuffix('Tools').lower()}_{each.name}")
+        if each.name in shared and _is_of_toolkit(each)
+        else each
+        for each in tools
+    ]
+
+
+def _refuse_clash(known: Tool, tool: Tool) -> None:
+    if known.function != tool.function:
+        cure = (
+            'Tell their toolkits apart with a prefix, as in toolkit.named("billing").'
+            if _is_of_toolkit(tool) and _is_of_toolkit(known)
+            else 'Rename yours, or mark it @tool(name="another").'
+        )
+        origins = " and ".join(f"{each.name} ({each.origin})" for each in (known, tool))
+        raise PageAIError(f"Two tools have the same name: {origins}. {cure}")
+
+
 class Toolbox:
     """Tools by name, in either spelling."""
 
@@ -50,9 +77,7 @@ class Toolbox:
             self.add(each)
 
     def add(self, tool: Tool) -> None:
-        known = self._tools.setdefault(fold_name(tool.name), tool)
-        if known.function != tool.function:
-            raise PageAIError(f"Two tools are called {tool.name!r}: one from {known.origin}, one from {tool.origin}.")
+        _refuse_clash(self._tools.setdefault(fold_name(tool.name), tool), tool)
 
     def get(self, name: str) -> Tool | None:
         return self._tools.get(fold_name(name))
@@ -83,9 +108,16 @@ class Catalog:
     def for_call(self, allowed: Iterable[str | GivenTool] | None, extra: Iterable[GivenTool]) -> Toolbox:
         if isinstance(allowed, str):
             raise PageAIError(f"allowed_tools takes a list of names, such as [{allowed!r}].")
-        given = Toolbox(tool for each in extra for tool in as_tools(each))
-        chosen = Toolbox(self.everything[name] for name in (DEFAULT if allowed is None else ALWAYS))
-        for each in [*(allowed or ()), *given.all()]:
-            for tool in [given.get(each) or self.everything[each]] if isinstance(each, str) else as_tools(each):
-                chosen.add(tool)
+        if isinstance(extra, str) or not isinstance(extra, Iterable):
+            raise PageAIError("tools= takes a list of functions and toolkits.")
+        wanted = [*(allowed or ()), *extra]
+        objects = [tool for each in wanted if not isinstance(each, str) for tool in as_tools(each)]
+        given = _told_apart(objects)
+        given_names = {fold_name(each.name) for each in [*objects, *given]}
+        names = [each for each in wanted if isinstance(each, str) and fold_name(each) not in given_names]
+        chosen = Toolbox(self.everything[name] for name in [*(DEFAULT if allowed is None else ALWAYS), *names])
+        for tool in given:
+            # Also where ours is not in this call: a recording knows a tool by its name alone.
+            _refuse_clash(built_in().get(fold_name(tool.name), tool), tool)
+            chosen.add(tool)
         return chosen
