@@ -38,7 +38,7 @@ def test_a_conversation_prints_only_news_and_mistakes_cost_no_turn(project):
     second = project.drive("answer", "dark", "red").stdout
     assert second.count("RESULT dark red") == 2
     assert "SECOND VIEW" in second
-    assert "RULES" not in second and "CLICKS" not in second
+    assert "--- system, as before ---\nRULES\n" in second and "CLICKS" not in second
     whole = project.drive("show").stdout
     places = [whole.index(part) for part in ("RULES", "CLICKS", "TASK", "RESULT", "SECOND VIEW")]
     assert places == sorted(places)

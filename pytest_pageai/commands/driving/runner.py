@@ -37,6 +37,9 @@ def main(lifeline: int, arguments: list[str]) -> int:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs ignore it.
     atexit.register(remove_files_if_dead, Path(os.environ[DRIVE_ADDRESS]))  # in case the supervisor was killed
     threading.Thread(target=_interrupt_when_closed, args=(lifeline,), daemon=True).start()
+    # pytest warns about a plugin that was imported before it started, which is an error under `-W error`.
+    for name in [name for name in sys.modules if name.partition(".")[0] == "pytest_pageai"]:
+        del sys.modules[name]
     return pytest.main(arguments, plugins=[OneProcess()])
 
 

@@ -22,16 +22,19 @@ class Reader:
     """Remembers what the person at the terminal has read, so that only news is printed."""
 
     _known: set[str] = field(default_factory=set)
-    _task: str | None = None
+    _last: Request | None = None
 
     def news(self, request: Request) -> str:
         tools = [text for text in map(_tool, request.tools) if text not in self._known]
-        new_task = not request.turns or request.task != self._task
-        offered = ", ".join(tool.name for tool in request.tools)
+        last = self._last or Request("", "")
+        new_task = not request.turns or request.task != last.task
+        offered = ", ".join(tool.name for tool in request.tools) if request.tools != last.tools else ""
+        known_rules = request.system in self._known
         return _sections(
-            ("system", "" if request.system in self._known else request.system),
+            ("system", "" if known_rules else request.system),
+            ("system, as before", request.system.partition("\n")[0] * (known_rules and request.system != last.system)),
             ("tools" if len(tools) == len(request.tools) else "new tools", "\n".join(tools)),
-            ("tools for this task", offered if new_task and len(tools) < len(request.tools) else ""),
+            ("tools for this task", offered if len(tools) < len(request.tools) else ""),
             ("task, continued" if request.turns else "new task", request.task if new_task else ""),
             ("results", _turn(request.turns[-1]) if request.turns else ""),
             ("view", request.view),
@@ -39,7 +42,7 @@ class Reader:
 
     def has_read(self, request: Request) -> None:
         self._known |= {request.system, *map(_tool, request.tools)}
-        self._task = request.task
+        self._last = request
 
 
 def _tool(tool: ToolSpec) -> str:
