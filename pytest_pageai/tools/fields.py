@@ -5,6 +5,9 @@ import re
 from pathlib import Path
 from typing import Annotated
 
+from playwright.sync_api import Error
+from pydantic import Field
+
 from ..browser.element import Element
 from ..errors import CheckFailed, ToolError
 from ..text.patterns import squash
@@ -13,20 +16,27 @@ from .base import builtin
 from .context import ToolContext
 from .schema import ONE_OR_MANY
 
-_TYPED = "input:not([type=checkbox],[type=radio],[type=file],[type=hidden],[type=submit],[type=button]),textarea,[contenteditable]:not([contenteditable=false])"
+_TYPED = (
+    "input:not([type=checkbox],[type=radio],[type=file],[type=hidden],[type=submit],[type=button]),"
+    "textarea,[contenteditable]:not([contenteditable=false])"
+)
+_NAMED_KEYS = "Alt Control Meta Shift Enter Escape Tab Space Backspace Delete Home End PageUp PageDown"
+_ARROWS = ("Up", "Down", "Left", "Right")
 _KEY_NAMES = {
-    "ctrl": "Control",
-    "cmd": "Meta",
-    "command": "Meta",
-    "esc": "Escape",
-    "return": "Enter",
-    "del": "Delete",
+    **{name.lower(): name for name in _NAMED_KEYS.split()},
+    **{prefix + way.lower(): f"Arrow{way}" for way in _ARROWS for prefix in ("", "arrow")},
+    "ctrl": "Control", "cmd": "Meta", "command": "Meta", "esc": "Escape", "return": "Enter", "del": "Delete",
 }
-_KEY_NAMES |= {way.lower(): f"Arrow{way}" for way in ("Up", "Down", "Left", "Right")}
-_KEY_NAMES |= {
-    name.lower(): name
-    for name in "Alt Control Meta Shift Enter Escape Tab Space Backspace Delete Home End PageUp PageDown".split()  # noqa: SIM905
-    + [f"Arrow{way}" for way in ("Up", "Down", "Left", "Right")]
+_MOST_PRESSES = 1000
+# The browser draws these itself, and takes their values in one format only.
+_EXAMPLE_VALUES = {
+    "date": "2030-12-31",
+    "time": "17:30",
+    "month": "2030-12",
+    "week": "2030-W52",
+    "datetime-local": "2030-12-31T17:30",
+    "color": "#ff8800",
+    "range": "a number within its range, on one of its steps",
 }
 
 
@@ -49,32 +59,41 @@ def _took(text: str, value: str | None) -> bool:
 
 
 def _type_into(context: ToolContext, field: Element, text: str) -> None:
-    state, timeout = field.state, context.timeout
-    if not state["editable"]:
+    state = field.state
+    if state["role"] == "slider" and state["tag"] != "input":
+        _move_slider(context, field, text)
+    elif not state["editable"]:
         advice = {"select": "Use chooseSelectOption.", "input": "It is read-only: click it and pick a value."}
         raise ToolError(
             f"This element takes no typing. {advice.get(state['tag'], 'Click it, or name the field itself.')}"
         )
-    if state["boxes"] and len(text) > 1:
-        characters = re.sub(r"[\s-]", "", text)
-        if len(characters) > len(state["boxes"]):
-            raise ToolError(f"The field has {len(state['boxes'])} boxes, too few for {len(characters)} characters.")
-        for pin, character in zip(state["boxes"], characters, strict=False):
-            field.part(pin).fill("", timeout=timeout)
-            field.part(pin).press_sequentially(character, timeout=timeout)
-        return
-    if state["suggests"] and text:
+    elif state["boxes"] and len(text) > 1:
+        _type_into_boxes(context, field, text)
+    elif state.get("type") in _EXAMPLE_VALUES:
+        _set_value(context, field, text)
+    elif state.get("unseen"):
+        # A terminal or a code editor hears keys in a field that it hides, and shows the text elsewhere.
+        if field.current("value"):
+            field.locator.fill("", timeout=context.timeout)
+        field.locator.press_sequentially(text, timeout=context.timeout)
+    elif not _filled(context, field, text):
+        _type_key_by_key(context, field, text)
+
+
+def _filled(context: ToolContext, field: Element, text: str) -> bool:
+    if field.state["suggests"] and text:
         # Suggestions open on a real key, and may complete the text.
-        field.locator.fill(text[:-1], timeout=timeout)
-        field.locator.press_sequentially(text[-1], timeout=timeout)
+        field.locator.fill(text[:-1], timeout=context.timeout)
+        field.locator.press_sequentially(text[-1], timeout=context.timeout)
         value = field.current("value")
-        if _took(text, value) or squash(value).casefold().startswith(squash(text).casefold()):
-            return
-    else:
-        field.locator.fill(text, timeout=timeout)
-        if _took(text, field.current("typed", key=text[-1:] or "Backspace")):
-            return
-    # A mask that follows keys ignores text that arrives all at once.
+        return _took(text, value) or squash(value).casefold().startswith(squash(text).casefold())
+    field.locator.fill(text, timeout=context.timeout)
+    return _took(text, field.current("typed", key=text[-1:] or "Backspace"))
+
+
+def _type_key_by_key(context: ToolContext, field: Element, text: str) -> None:
+    """A mask that follows keys ignores text that arrives all at once."""
+    state, timeout = field.state, context.timeout
     field.locator.fill("", timeout=timeout)
     field.locator.press("Home", timeout=timeout)
     field.locator.press_sequentially(text.replace("\n", " ") if state["tag"] == "input" else text, timeout=timeout)
@@ -83,9 +102,53 @@ def _type_into(context: ToolContext, field: Element, text: str) -> None:
         raise CheckFailed(f"The field did not take the text: it holds {held}.")
 
 
+def _type_into_boxes(context: ToolContext, field: Element, text: str) -> None:
+    boxes, characters = field.state["boxes"], re.sub(r"[\s-]", "", text)
+    if len(characters) > len(boxes):
+        raise ToolError(f"The field has {len(boxes)} boxes, too few for {len(characters)} characters.")
+    for number, (pin, character) in enumerate(zip(boxes, characters, strict=False), 1):
+        if field.in_document("value", at=pin):
+            field.part(pin).fill("", timeout=context.timeout)
+        field.part(pin).press_sequentially(character, timeout=context.timeout)
+        # The last character may submit the code, after which the app is free to empty the boxes.
+        if number < len(characters) and field.in_document("value", at=pin) == "":
+            raise CheckFailed(f"Box {number} of the field did not take its character.")
+
+
+def _set_value(context: ToolContext, field: Element, text: str) -> None:
+    kind = field.state["type"]
+    wrong = ToolError(f"A {kind} field takes no {text!r}. Write it like this: {_EXAMPLE_VALUES[kind]}.")
+    try:
+        field.locator.fill(text, timeout=context.timeout)
+    except Error as error:
+        if "Malformed value" in error.message:
+            raise wrong from None
+        raise
+    if not _took(text, field.current("value")):
+        raise wrong
+
+
+def _move_slider(context: ToolContext, slider: Element, text: str) -> None:
+    """A slider that the app draws is moved with the arrow keys, which leaves no doubt about a pixel."""
+    try:
+        goal, now = float(text), float(slider.ask("sliderValue") or "")
+    except ValueError:
+        raise ToolError("Give a number, to a slider that shows its value. Otherwise use pressKey.") from None
+    way = 1 if goal > now else -1
+    for _ in range(_MOST_PRESSES):
+        if (goal - now) * way <= 0:
+            break
+        slider.locator.press("ArrowRight" if way > 0 else "ArrowLeft", timeout=context.timeout)
+        before = now
+        if not any((now := float(slider.ask("sliderValue"))) != before for _ in context.session.polls(300)):
+            break
+    if now != goal:
+        raise CheckFailed(f"The slider stops at {now:g}, and not at {goal:g}.")
+
+
 @builtin("action", meant=_TYPED)
 def input_text(context: ToolContext, selector: Element, text: str) -> None:
-    """Replace a field's content. For one box per digit, give the first box the whole text."""
+    """Replace a field's content, or set a slider. For one box per digit, give the first box the whole text."""
     _type_into(context, selector, text)
 
 
@@ -145,13 +208,20 @@ def _options_named(options: list[dict[str, str]], wanted: str, replaying: bool) 
 
 
 @builtin("action")
-def press_key(context: ToolContext, key: str, selector: Element | None = None) -> None:
+def press_key(
+    context: ToolContext,
+    key: str,
+    selector: Element | None = None,
+    times: Annotated[int, Field(ge=1, le=_MOST_PRESSES)] = 1,
+) -> None:
     """Press a key or chord, such as Enter, ArrowDown or Control+a."""
     chord = "+".join(_KEY_NAMES.get(part.strip().lower(), part.strip() or part) for part in key.split("+"))
     if selector is None:
         context.page.keyboard.press(chord)
     else:
         selector.locator.press(chord, timeout=context.timeout)
+    for _ in range(times - 1):
+        context.page.keyboard.press(chord)  # wherever the focus has gone, as in a list of options
 
 
 def _paths_in(value: object) -> set[str]:
