@@ -1,24 +1,28 @@
 """A typed function as a tool: its schema, the validation of its arguments, and calling it."""
 
+import copy
 import difflib
 import inspect
 import re
-import typing
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any, Literal, overload
+from typing import Annotated, Any, Literal, overload
 
-from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, TypeAdapter, ValidationError, create_model
 from pydantic.alias_generators import to_camel
+from pydantic.fields import FieldInfo
 
 from ..errors import PageAIError, ToolError
 from .awaiting import SideThread, given_back
 from .schema import ELEMENT_TYPES, compact_schema, selector_annotation
+from .signatures import admits, evaluated_hint, innermost, name_of, place_of, purpose_of
 
 # action: may change the page, so its effects are recorded. read: gives a value. check: raises when false.
 # audit: gives a report with `findings() -> list[str]`. note: is recorded, but neither acts nor gives a value.
 # look: only informs the planner, and is not recorded.
 Kind = Literal["action", "read", "check", "audit", "note", "look"]
+
+_NOT_THAT_RECORD = ("dict_type", "model_type", "dataclass_type")  # pydantic's kinds of error
 
 
 def fold_name(name: str) -> str:
@@ -30,6 +34,12 @@ def suggest(name: str, known: Iterable[str]) -> str:
     by_fold = {fold_name(each): each for each in known}
     nearest = difflib.get_close_matches(fold_name(name), by_fold, n=1, cutoff=0.5)
     return f" Did you mean {by_fold[nearest[0]]!r}?" if nearest else ""
+
+
+def _checked(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", name):
+        raise PageAIError(f"{name!r} cannot name a tool: use up to 64 ASCII letters, digits and underscores.")
+    return name
 
 
 class Tool:
@@ -53,20 +63,18 @@ class Tool:
         keeps: bool = True,
         aliases: Mapping[str, str] | None = None,
     ) -> None:
-        own_name = getattr(function, "__name__", type(function).__name__)
+        own_name = name_of(function)
         self.function = function
-        self.name = name or (to_camel(own_name) if ours else own_name)
-        self.description = " ".join((description or inspect.getdoc(function) or "").split())
+        self.name = _checked(name or (to_camel(own_name) if ours else own_name))
+        self.description = " ".join((description or purpose_of(function)).split())
         self.graceful_errors = graceful_errors
         self.kind = kind
-        self.origin = origin or ("built in" if ours else getattr(function, "__module__", "unknown"))
+        self.origin = origin or ("built in" if ours else place_of(function))
         self.ours = ours
         self.keeps = keeps and kind in ("action", "read")  # its result goes into memory
         self.meant = meant  # CSS for the kind of control it acts on; a label or wrapper of one stands for it
         self.usable = usable and kind == "action"  # its first element must be enabled and uncovered
         self.aliases = aliases or {}  # other names that people guess for its parameters
-        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", self.name):
-            raise PageAIError(f"{self.name!r} cannot name a tool: use up to 64 ASCII letters, digits and underscores.")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -74,16 +82,28 @@ class Tool:
     def __repr__(self) -> str:
         return f"<tool {self.name}>"
 
+    def renamed(self, name: str) -> "Tool":
+        twin = copy.copy(self)
+        twin.name = _checked(name)
+        return twin
+
     @cached_property
     def _signature(self) -> inspect.Signature:
-        try:
-            return inspect.signature(self.function, eval_str=True)
-        except NameError as error:
-            raise PageAIError(f"Tool {self.name!r} has a type hint that cannot be read: {error}") from None
+        return inspect.signature(self.function)
+
+    @cached_property
+    def _injected(self) -> list[str]:
+        """A `page: int` is a page of results, and not a tab."""
+        return [
+            name
+            for name, parameter in self._signature.parameters.items()
+            if (name == "page" and parameter.annotation not in (int, "int", int | None, "int | None"))
+            or (name == "context" and self.ours)
+        ]
 
     @property
-    def _injected(self) -> tuple[str, ...]:
-        return ("page", "context") if self.ours else ("page",)
+    def _label(self) -> str:
+        return f"The tool {self.name!r} ({self.origin})"
 
     @cached_property
     def parameters(self) -> dict[str, inspect.Parameter]:
@@ -93,10 +113,14 @@ class Tool:
             if name in self._injected:
                 continue
             if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
-                raise PageAIError(f"Tool {self.name!r}: parameter {parameter} cannot be passed by name.")
+                raise PageAIError(f"{self._label}: parameter {parameter} cannot be passed by name.")
             if parameter.annotation is parameter.empty:
-                raise PageAIError(f"Tool {self.name!r}: parameter {name!r} needs a type hint.")
-            public[to_camel(name) if self.ours else name] = parameter
+                raise PageAIError(f"{self._label}: parameter {name!r} needs a type hint.")
+            try:
+                hint = evaluated_hint(self.function, parameter.annotation)
+            except (NameError, SyntaxError, TypeError) as error:
+                raise PageAIError(f"{self._label}: the type hint of {name!r} cannot be read: {error}.") from None
+            public[to_camel(name) if self.ours else name] = parameter.replace(annotation=hint)
         return public
 
     @cached_property
@@ -106,7 +130,7 @@ class Tool:
             name: wanted
             for name, parameter in self.parameters.items()
             for wanted in ELEMENT_TYPES
-            if wanted is parameter.annotation or wanted in typing.get_args(parameter.annotation)
+            if admits(parameter.annotation, wanted)
         }
 
     @cached_property
@@ -114,18 +138,26 @@ class Tool:
         fields: dict[str, Any] = {}
         # Numbered fields with aliases, because a parameter may share a name with pydantic's own methods.
         for number, (name, parameter) in enumerate(self.parameters.items()):
-            default = ... if parameter.default is parameter.empty else parameter.default
             annotation = selector_annotation() if name in self.element_parameters else parameter.annotation
-            fields[f"p{number}"] = (annotation, Field(default, alias=name))
+            if isinstance(parameter.default, FieldInfo):
+                fields[f"p{number}"] = (Annotated[annotation, parameter.default], Field(alias=name))
+            else:
+                default = ... if parameter.default is parameter.empty else parameter.default
+                fields[f"p{number}"] = (annotation, Field(default, alias=name))
+        # A test may pass any object. Only a model needs a schema.
+        config = ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True)
         try:
-            return create_model(self.name, __config__=ConfigDict(coerce_numbers_to_str=True), **fields)
+            return create_model(self.name, __config__=config, **fields)
         except PydanticUserError as error:
-            raise PageAIError(f"Tool {self.name!r} has a type that is not data: {error.message}") from None
+            raise PageAIError(f"{self._label} has a type that cannot be validated: {error.message}") from None
 
     @cached_property
     def schema(self) -> dict[str, Any]:
         """The JSON schema of the parameters."""
-        return compact_schema(self._model.model_json_schema())
+        try:
+            return compact_schema(self._model.model_json_schema())
+        except PydanticUserError as error:
+            raise PageAIError(f"{self._label} takes something that a model cannot write: {error.message}") from None
 
     def spell(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Put the arguments under their public names, in the signature's order."""
@@ -146,22 +178,37 @@ class Tool:
     def validate(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Every argument, defaults included, converted to its type and under its public name."""
         try:
-            model = self._model.model_validate(self.spell(given))
+            model = self._validated(self.spell(given))
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
             raise ToolError(f"Wrong arguments for {self.name}: {'; '.join(faults)}.") from None
         return {name: getattr(model, f"p{number}") for number, name in enumerate(self.parameters)}
 
+    def _validated(self, arguments: dict[str, Any]) -> BaseModel:
+        try:
+            return self._model.model_validate(arguments)
+        except ValidationError as error:
+            # Records of one class also serve a tool that takes dicts, or records of another class.
+            misfits = {each["loc"][0] for each in error.errors() if each["type"] in _NOT_THAT_RECORD}
+            if not misfits:
+                raise
+        plain = {name: TypeAdapter(Any).dump_python(value) for name, value in arguments.items() if name in misfits}
+        return self._model.model_validate(arguments | plain)
+
     def invoke(self, arguments: Mapping[str, Any], **injectable: Any) -> Any:
         """Call the function with validated arguments."""
         keywords = {self.parameters[name].name: value for name, value in arguments.items()}
-        keywords |= {name: injectable[name] for name in self._injected if name in self._signature.parameters}
-        if inspect.iscoroutinefunction(inspect.unwrap(self.function)):
-            thread = SideThread()
-            result = self.function(**{name: thread.lend(value) for name, value in keywords.items()})
-            return given_back(thread.run(result) if inspect.iscoroutine(result) else result)
+        keywords |= {name: injectable[name] for name in self._injected}
+        thread = SideThread()
+        if inspect.iscoroutinefunction(self.function) or inspect.iscoroutinefunction(innermost(self.function)):
+            keywords = {name: thread.lend(value) for name, value in keywords.items()}
         result = self.function(**keywords)
-        return SideThread().run(result) if inspect.iscoroutine(result) else result
+        if inspect.isasyncgen(result):
+            raise PageAIError(f"{self._label} is an async generator. Let it return a list.")
+        # A generator that nobody reads would check nothing, and pass.
+        if inspect.isgenerator(result):
+            return list(result)
+        return given_back(thread.run(result) if inspect.iscoroutine(result) else result)
 
 
 @overload
@@ -172,6 +219,8 @@ def tool(
 ) -> Callable[[Callable[..., Any]], Tool]: ...
 def tool(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Mark a function as a tool. With `graceful_errors=False`, its exception ends the call at once."""
+    if function is not None and not callable(function):
+        raise PageAIError(f"@tool marks a function. To name the tool, write @tool(name={function!r}).")
     return Tool(function, **options) if function else lambda function: Tool(function, **options)
 
 
@@ -189,10 +238,19 @@ class Toolkit:
     def __iter__(self) -> Iterator[Tool]:
         return iter(self._tools.values())
 
+    def named(self, prefix: str) -> "Toolkit":
+        """The same toolkit with `prefix_` before each tool's name, to tell it from another of its kind."""
+        twin = copy.copy(self)
+        twin._tools = {key: each.renamed(f"{prefix}_{each.name}") for key, each in self._tools.items()}
+        return twin
+
     def __getitem__(self, name: str) -> Tool:
-        if fold_name(name) not in self._tools:
+        found = self._tools.get(fold_name(name)) or next(
+            (t for t in self if fold_name(t.name) == fold_name(name)), None
+        )
+        if found is None:
             names = [each.name for each in self]
             raise ToolError(
                 f"This {type(self).__name__} has no tool {name!r}.{suggest(name, names)} It has: {', '.join(names)}."
             )
-        return self._tools[fold_name(name)]
+        return found
