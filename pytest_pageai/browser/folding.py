@@ -138,7 +138,8 @@ def excerpt(whole: list[Line], text: str, from_line: int) -> str:
         shown.update(_rest_of_items(lines, hits))
         # The rest of a wrapped line is of no use without the reference at its start.
         shown.update(line.parent for line in hits if line.parent and line.text.startswith("…"))
-    rows, spent = [], 0
+    rows: list[str] = []
+    spent = 0
     for number, line in enumerate(lines, 1):
         if line in shown:
             if spent > 0.45 * BUDGET and number > start:

@@ -14,7 +14,7 @@ from .schema import LOWER, ONE_OR_MANY, UPPER
 Modifier = Literal["Alt", "Control", "ControlOrMeta", "Meta", "Shift"]
 
 
-_HOVER_DELAY_SECONDS = 0.5  # menus and tooltips wait about so long before they open
+_HOVER_DELAY_MS = 400  # menus and tooltips wait about so long before they open
 _MOST_SCREENS = 500
 _FRAME_MS = 40
 
@@ -99,7 +99,7 @@ def hover_over_element(context: ToolContext, selector: Element) -> None:
     """Move the mouse over an element."""
     selector.shown.hover(timeout=context.timeout)
     if not (context.replaying or context.direct):
-        context.session.settles_in(_HOVER_DELAY_SECONDS)
+        context.session.pause(_HOVER_DELAY_MS)
 
 
 @builtin("action", usable=False, keeps=False)

@@ -54,13 +54,19 @@ function isShape(element) {
   if (element instanceof SVGElement) {
     return element.matches("circle,rect,polygon,ellipse,path") && isDrawing(element.ownerSVGElement);
   }
-  if (element.matches("hr,br,html,body") || !(element.id || classesOf(element) || testIdOf(element))) return false;
+  if (element.matches("hr,br,html,body") || !element.hasAttributes()) return false;
   const { width, height } = element.getBoundingClientRect();
   if (width < 8 || height < (width < innerWidth / 2 ? 8 : 30) || closest(element, (each) => each.control)) return false;
+  // Slots in a calendar or a board may take turns in having a border.
+  const isSlot = (other) => classesOf(element) && looksTheSame(other, element) && !other.hasChildNodes();
+  return isDrawn(element) || neighboursOf(element).some((other) => isSlot(other) && isDrawn(other));
+}
+
+function isDrawn(element) {
   const style = styleOf(element);
   const glyph = () => !/^(none|normal|""|" ")$/.test(getComputedStyle(element, "::before").content);
   const pictured = style.backgroundImage !== "none" || style.content.startsWith("url");
-  return pictured || !!fillOf(element) || style.borderTopWidth !== "0px" || glyph();
+  return pictured || !!fillOf(element) || style.borderWidth !== "0px" || glyph();
 }
 
 const classCounts = memoized(() => new Map());
@@ -90,7 +96,8 @@ const isFigure = (element) => !!element.ownerSVGElement && isDrawing(element.own
 // What the markup tells about an element that has no name.
 function clueTo(element) {
   const given = PLAIN_FACTS.field(element) || testIdOf(element);
-  if (isFigure(element)) return `${clip(given || element.id, 30)} ${figureOf(element)}`;
+  const named = saysSomething(nameOf(element));
+  if (isFigure(element)) return `${named ? "" : clip(given || element.id, 30)} ${figureOf(element)}`;
   const icon = iconOf(element).replace(/^[Mm] ?[\d.-].*/, "");
   const marked = clip(given || tellingClasses(icon) || element.id || tellingClasses(classesOf(element)), 50);
   if (!isShape(element) || FIELD_ROLES.has(roleOf(element))) return marked;

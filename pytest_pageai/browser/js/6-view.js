@@ -25,7 +25,8 @@ function isLeaf(element, role) {
   if (FIELD_ROLES.has(role)) return true;
   if (!PRESS_ROLES.has(role)) return false;
   if (!element.firstElementChild && !element.shadowRoot) return true;
-  if (role === "clickable" && (sizeOf(element) > 20 || piecesOf(element).length > 2)) return false;
+  // The pointer cursor is inherited, so two texts under it may well be two buttons.
+  if (role === "clickable" && (sizeOf(element) > 20 || piecesOf(element).length > 1)) return false;
   const counts = (part) => roleOf(part) !== "clickable" || role === "clickable" || role === "treeitem";
   const parts = findAll(element, "*").filter((part) => isControl(part) && isShown(part) && counts(part));
   // A tab or menu item is often a link and nothing else.
