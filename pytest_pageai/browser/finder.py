@@ -1,9 +1,9 @@
 """Finding a recorded element again: the right one, or none."""
 
-import difflib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from playwright.sync_api import Error, Locator, Page, TimeoutError
@@ -11,25 +11,55 @@ from playwright.sync_api import Error, Locator, Page, TimeoutError
 from ..errors import ElementNotFound
 from ..recordings.describe import describe_target
 from ..recordings.format import Target
-from ..text.patterns import exactly, fold, whole
+from ..text.patterns import exactly, whole
 from ..text.redaction import redact
-from ..text.templates import Scope, names_in
+from ..text.templates import Scope
 from . import engine
 from .element import Element
 from .engine import Surface
 from .judge import Verdict, judge
-from .query import FIELDS, Way, anchors_in_force, build_query, family_of
+from .misses import Lost, explain_miss
+from .query import FIELDS, Way, build_query
 from .session import Rest, Session
+
+__all__ = ["Finder", "Lost"]
 
 # Drift counts only on a page that has been at rest this long, so that a late original still wins.
 DRIFT_REST_SECONDS = 1.0
 _BRIEF_REST_SECONDS = 0.1
 _FRAME_MS = 1000
+# A field with such a name passes it on when another is inserted before it.
 _COUNTED_FIELD = re.compile(r"\{#\}|^(field|input|f|q|question|answer|value|text)[-_\[]?\d*\]?$", re.IGNORECASE)
 
 
-class Lost(ElementNotFound):
-    """The element is not to be found, and nothing says that the app is at fault. A model may look for it."""
+@dataclass
+class _Candidates:
+    verdicts: list[Verdict]
+    count: int = 0  # more than there are verdicts, where very many fit
+    fault: str = ""
+
+    @property
+    def pins(self) -> set[str]:
+        return {each.facts["state"]["pin"] for each in self.verdicts}
+
+    @property
+    def best(self) -> list[Verdict]:
+        """Those that are not refused and have the most of the recorded identifiers; unchanged ones first."""
+        accepted = [each for each in self.verdicts if not each.refusal]
+        most = max((len(each.kept) for each in accepted), default=0)
+        proven = [each for each in accepted if len(each.kept) == most]
+        return [each for each in proven if not each.drift] or proven
+
+    @property
+    def doubt(self) -> str:
+        """Why there is no one clear winner, or ""."""
+        if not self.verdicts:
+            return self.fault or "it is not on the page"
+        if not self.best:
+            return f"only a lookalike is there ({self.verdicts[0].refusal})"
+        if len(self.best) > 1 or self.count > len(self.verdicts):
+            return f"{self.count} elements fit, and nothing tells them apart"
+        return ""
 
 
 @dataclass
@@ -38,7 +68,7 @@ class Sighting:
 
     element: Element | None = None
     rest_needed: float = 0.0
-    fault: str = "it is not on the page"
+    fault: str = ""
     surface: Surface | None = field(default=None, repr=False)
 
 
@@ -66,13 +96,14 @@ class Finder:
             element = sighting.element
             if element is None or (usable and element.obstacle):
                 continue
-            needed = sighting.rest_needed
-            if not needed or last or rest.lasted(needed, from_now=bool(element.drift)):
+            if not sighting.rest_needed:
+                return element
+            if _has_rested(rest, sighting.rest_needed, drifted=bool(element.drift), last=last):
                 # The page may have changed while it came to rest.
-                again = self.look(target, reach=usable).element if needed else element
+                again = self.look(target, reach=usable).element
                 if again is not None and again.state["pin"] == element.state["pin"]:
                     return again
-        raise self.explain(target, sighting)
+        raise self._explain(target, sighting)
 
     def look(self, target: Target, *, reach: bool = False) -> Sighting:
         try:
@@ -109,56 +140,48 @@ class Finder:
     def _has_text(self, surface: Surface, template: str) -> bool:
         return bool(self._ask(surface, "hasText", pattern=whole(template, self.scope, loose=True).for_page()))
 
-    def _verdicts(self, surface: Surface, target: Target, way: Way, reach: bool) -> tuple[list[Verdict], int]:
+    def _search(self, surface: Surface, target: Target, way: Way, reach: bool) -> _Candidates:
         answer = self._ask(surface, "search", query=build_query(target, self.scope, way), reach=reach)
-        verdicts = [
-            judge(target, facts | {"way": way}, self.scope, lambda template: self._has_text(surface, template))
-            for facts in answer["found"]
-        ]
-        return verdicts, answer["count"]
+        page_has = partial(self._has_text, surface)
+        return _Candidates(
+            [judge(target, each, way, self.scope, page_has) for each in answer["found"]], answer["count"]
+        )
+
+    def _candidates(self, surface: Surface, target: Target, reach: bool) -> _Candidates:
+        found = self._search(surface, target, "name", reach)
+        unchanged = any(not each.drift for each in found.verdicts)
+        if not unchanged and _has_telling_field_name(target):
+            by_field = self._search(surface, target, "field", reach)
+            if not found.best:
+                found = by_field if by_field.verdicts else found
+            elif by_field.best and by_field.pins.isdisjoint(found.pins):
+                return _Candidates([], fault="its label and its field name now belong to two different fields")
+        if not found.verdicts and target.test_id and "testId" not in target.shared:
+            return self._translated(surface, target, reach)
+        return found
+
+    def _translated(self, surface: Surface, target: Target, reach: bool) -> _Candidates:
+        """Other words under the same test id are the same action only in another language."""
+        found = self._search(surface, target, "testId", reach)
+        for each in found.verdicts:
+            if not target.lang or each.facts["lang"] in ("", target.lang):
+                return _Candidates([], fault=f"its test id now belongs to {each.facts['name']!r}")
+        return found
 
     def _look_in(self, surface: Surface, target: Target, reach: bool) -> Sighting:
-        verdicts, count = self._verdicts(surface, target, "name", reach)
-        changes = self.session.changes
-        keeps_field = target.role in FIELDS and target.field and "field" not in target.shared
-        if keeps_field and not any(not each.drift for each in verdicts) and not _COUNTED_FIELD.search(target.field):
-            by_field, field_count = self._verdicts(surface, target, "field", reach)
-            if (
-                by_field
-                and verdicts
-                and by_field[0].facts["state"]["pin"] not in [each.facts["state"]["pin"] for each in verdicts]
-            ):
-                return Sighting(
-                    fault="its label and its field name now belong to two different fields", surface=surface
-                )
-            if not verdicts:
-                verdicts, count = by_field, field_count
-        if not verdicts and target.test_id and target.lang and "testId" not in target.shared:
-            by_test_id, count = self._verdicts(surface, target, "testId", reach)
-            verdicts = [each for each in by_test_id if each.facts["lang"] not in ("", target.lang)]
-            if by_test_id and not verdicts:
-                return Sighting(fault=f"its test id now belongs to {by_test_id[0].facts['name']!r}", surface=surface)
-        best = _clear_winners(verdicts)
-        if len(best) != 1 or count > len(verdicts):
-            if best:
-                return Sighting(fault=f"{count} elements fit, and nothing tells them apart", surface=surface)
-            if verdicts:
-                return Sighting(fault=f"only a lookalike is there ({verdicts[0].refusal})", surface=surface)
-            return Sighting(surface=surface)
-        facts = best[0].facts
-        state = facts["state"] | {"cover": facts["cover"], "role": facts["role"], "name": facts["name"]}
-        state |= {
-            "way": facts["way"],
-            "known_by": {fact: facts[fact] for fact in ("role", "area", "testId", "field")},
-        }
-        element = Element(self.session, engine.pinned(surface, state["pin"]), state, changes, surface, best[0].drift)
+        candidates = self._candidates(surface, target, reach)
+        if doubt := candidates.doubt:
+            return Sighting(fault=doubt, surface=surface)
+        (winner,) = candidates.best
+        facts = winner.facts
+        state = facts["state"] | {name: facts[name] for name in ("cover", "role", "name")}
+        state |= {"way": winner.way, "known_by": {fact: facts[fact] for fact in ("role", "area", "testId", "field")}}
+        locator = engine.pinned(surface, state["pin"])
+        element = Element(self.session, locator, state, self.session.changes, surface, winner.drift)
         # A list that is about to be sorted or filtered still has a first row.
-        unsettled = best[0].other_page or target.position or target.twin
-        return Sighting(
-            element,
-            DRIFT_REST_SECONDS if element.drift else _BRIEF_REST_SECONDS if unsettled else 0.0,
-            surface=surface,
-        )
+        unsettled = winner.other_page or target.position or target.twin
+        rest = DRIFT_REST_SECONDS if winner.drift else _BRIEF_REST_SECONDS if unsettled else 0.0
+        return Sighting(element, rest, surface=surface)
 
     def every(self, target: Target) -> list[Locator]:
         """All elements that a target stands for right now."""
@@ -183,49 +206,22 @@ class Finder:
             surface = locator.content_frame
         return locator.describe(redact(describe_target(target)))
 
-    def explain(self, target: Target, sighting: Sighting) -> ElementNotFound:
-        wanted = describe_target(target)
-        if sighting.element is not None:
-            obstacle = sighting.element.obstacle or "the page keeps replacing it"
-            return ElementNotFound(f"The element cannot be used: {obstacle}.", Wanted=wanted)
-        surface = sighting.surface or self.page
-        details = {"Wanted": wanted, "Nearest": self._nearest(surface, target)}
-        if sighting.surface is not None and (missing := self._missing_context(surface, target)):
-            return ElementNotFound(f"The element is gone: nothing like it is beside {missing!r}.", **details)
-        return Lost(f"The element was not found: {sighting.fault}.", **details)
-
-    def _missing_context(self, surface: Surface, target: Target) -> str:
-        """The text of a row that is gone. That is a finding about the app, and no matter for repair."""
-        texts = [anchor.text for anchor in anchors_in_force(target, self.scope)]
-        texts += [section.text for section in target.sections if section.required and names_in(section.text)]
-        if target.name and (names_in(target.name) or target.role in ("option", "row", "listitem", "cell", "text")):
-            texts += [f"{{*}}{{{name}}}{{*}}" for name in names_in(target.name)] or [target.name]
-        missing = next((text for text in texts if not self._has_text(surface, text)), None)
-        return self.scope.fill(missing.replace("{*}", "")) if missing else ""
-
-    def _nearest(self, surface: Surface, target: Target) -> str:
-        wanted = fold(self.scope.fill(" ".join([target.name or "", *(anchor.text for anchor in target.row)])))
-
-        def closeness(control: dict[str, str]) -> float:
-            text = fold(f"{control['name']} {control['row'] if target.row else ''}")
-            return difflib.SequenceMatcher(None, wanted, text).ratio() + 0.3 * (
-                control["role"] in family_of(target.role)
-            )
-
-        try:
-            controls = sorted(self._ask(surface, "controls"), key=closeness, reverse=True)
-        except Error:
-            controls = []
-        lines = dict.fromkeys(
-            f'{each["role"]} "{each["name"]}"' + (f' beside "{each["row"]}"' if each["row"] else "")
-            for each in controls
-        )
-        return "\n".join(list(lines)[:5]) or "nothing that can be used"
+    def _explain(self, target: Target, sighting: Sighting) -> ElementNotFound:
+        if (element := sighting.element) is None:
+            ask = partial(self._ask, sighting.surface or self.page)
+            return explain_miss(target, self.scope, sighting.fault, ask, in_its_document=sighting.surface is not None)
+        obstacle = element.obstacle or "the page did not come to rest"
+        changes = {"Changed": "; ".join(element.drift)} if element.drift else {}
+        return ElementNotFound(f"The element cannot be used: {obstacle}.", Wanted=describe_target(target), **changes)
 
 
-def _clear_winners(verdicts: list[Verdict]) -> list[Verdict]:
-    accepted = [each for each in verdicts if not each.refusal]
-    if len(accepted) > 1:
-        most = max(each.proofs for each in accepted)
-        accepted = [each for each in accepted if each.proofs == most]
-    return [each for each in accepted if not each.drift] or accepted
+def _has_telling_field_name(target: Target) -> bool:
+    is_own = target.role in FIELDS and bool(target.field) and "field" not in target.shared
+    return is_own and not _COUNTED_FIELD.search(target.field)
+
+
+def _has_rested(rest: Rest, seconds: float, *, drifted: bool, last: bool) -> bool:
+    """When the time is up a brief rest will do, but a changed element never wins while the page is still loading."""
+    if last:
+        return not drifted or rest.lasted(0.01, from_now=False)
+    return rest.lasted(seconds, from_now=drifted)

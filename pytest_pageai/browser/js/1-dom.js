@@ -13,7 +13,12 @@ const memoized = (compute) => (node) => {
   return known.get(node);
 };
 
-const squash = (text) => (text ?? "").replace(/[\u200b\u00ad\ufeff]/g, "").replace(/\s+/g, " ").trim().normalize();
+const squash = (text) =>
+  (text ?? "")
+    .replace(/[\u200b\u00ad\ufeff]/g, "")
+    .replace(/\s+/g, " ")
+    .trim()
+    .normalize();
 const clip = (text, most) => (text.length > most ? text.slice(0, most - 1).toWellFormed() + "…" : text);
 const hasLetters = (text) => /\p{L}/u.test(text);
 const styleOf = memoized((element) => getComputedStyle(element));
@@ -110,10 +115,13 @@ function isCovered(element, near = element) {
       const y = (Math.max(box.top, 0) + Math.min(box.bottom, innerHeight)) / 2;
       return [0.5, 0.1, 0.9].map((part) => [left + (right - left) * part, y]);
     });
-    return !boxes.length || points.some(([x, y]) => {
-      const top = topElementAt(x, y);
-      return top && (holds(near, top) || top.closest("label")?.control === element);
-    });
+    return (
+      !boxes.length ||
+      points.some(([x, y]) => {
+        const top = topElementAt(x, y);
+        return top && (holds(near, top) || top.closest("label")?.control === element);
+      })
+    );
   };
   if (reaches()) return false;
   element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
@@ -122,9 +130,11 @@ function isCovered(element, near = element) {
 
 function topElementAt(x, y) {
   let top = document.elementFromPoint(x, y);
-  for (let inner; (inner = top?.shadowRoot?.elementFromPoint(x, y)) && inner !== top; ) top = inner;
+  for (let inner; (inner = top?.shadowRoot?.elementFromPoint(x, y)) && inner !== top;) top = inner;
   // Slotted text counts as its host, though it shows inside the slot.
-  const slot = [...(top?.childNodes ?? [])].find((node) => node.nodeType === 3 && node.assignedSlot && node.data.trim());
+  const slot = [...(top?.childNodes ?? [])].find(
+    (node) => node.nodeType === 3 && node.assignedSlot && node.data.trim(),
+  );
   return slot?.assignedSlot ?? top;
 }
 

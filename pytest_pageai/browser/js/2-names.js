@@ -1,15 +1,49 @@
 // What an element is and what it is called.
 
 const TAG_ROLES = {
-  button: "button", summary: "button", textarea: "textbox", option: "option", img: "img", canvas: "canvas",
-  iframe: "iframe", frame: "iframe", table: "table", tr: "row", td: "cell", th: "cell", ul: "list", ol: "list",
-  li: "listitem", article: "article", dialog: "dialog", form: "form", fieldset: "group", nav: "navigation",
-  main: "main", aside: "complementary", progress: "progressbar", meter: "meter", output: "status",
-  h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading",
+  button: "button",
+  summary: "button",
+  textarea: "textbox",
+  option: "option",
+  img: "img",
+  canvas: "canvas",
+  iframe: "iframe",
+  frame: "iframe",
+  table: "table",
+  tr: "row",
+  td: "cell",
+  th: "cell",
+  ul: "list",
+  ol: "list",
+  li: "listitem",
+  article: "article",
+  dialog: "dialog",
+  form: "form",
+  fieldset: "group",
+  nav: "navigation",
+  main: "main",
+  aside: "complementary",
+  progress: "progressbar",
+  meter: "meter",
+  output: "status",
+  h1: "heading",
+  h2: "heading",
+  h3: "heading",
+  h4: "heading",
+  h5: "heading",
+  h6: "heading",
 };
 const INPUT_ROLES = {
-  button: "button", submit: "button", reset: "button", image: "button", checkbox: "checkbox", radio: "radio",
-  range: "slider", number: "spinbutton", search: "searchbox", file: "file",
+  button: "button",
+  submit: "button",
+  reset: "button",
+  image: "button",
+  checkbox: "checkbox",
+  radio: "radio",
+  range: "slider",
+  number: "spinbutton",
+  search: "searchbox",
+  file: "file",
 };
 const setOf = (words) => new Set(words.split(" "));
 const FIELD_ROLES = setOf("textbox searchbox spinbutton combobox listbox slider checkbox radio switch file");
@@ -59,33 +93,43 @@ const spokenContent = (element, skip) => [...childrenOf(element)].map((child) =>
 function labelsOf(element) {
   const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
   const named = ids.map((id) => element.getRootNode().getElementById(id)).filter(Boolean);
-  return named.length ? named : [...(element.labels ?? [])];
+  // A custom select may be "labelled" by the value that it shows.
+  const labels =
+    FIELD_ROLES.has(roleOf(element)) && !isTickable(element) ? named.filter((each) => !holds(element, each)) : named;
+  return labels.length ? labels : [...(element.labels ?? [])];
 }
 
 function labelledName(element) {
   const given = squash(element.getAttribute("aria-label"));
   if (given && !element.hasAttribute("aria-labelledby")) return given;
-  const texts = labelsOf(element).map((label) => (isRendered(label) ? spokenContent(label, element) : label.textContent));
+  const texts = labelsOf(element).map((label) =>
+    isRendered(label) ? spokenContent(label, element) : label.textContent,
+  );
   return squash(texts.join(" ")) || given;
 }
 
-// The text just before an element (or, for a box to tick, just after it), where a person reads its label.
-const textBeside = memoized((element) => {
-  const after = ["checkbox", "radio", "switch"].includes(roleOf(element));
-  for (const direction of after ? ["nextSibling", "previousSibling"] : ["previousSibling"]) {
-    let branch = element;
-    climb: for (let level = 0; level < 3 && branch; level++, branch = parentOf(branch)) {
-      if (branch.matches("tr,li,body,form") || (branch.matches("td") && columnOf(branch))) break;
-      for (let node = branch[direction]; node; node = node[direction]) {
-        if (node.nodeType === 1 && (node.matches("h1,h2,h3") || sizeOf(node) > 6 || hasControls(node))) break climb;
-        const text = squash(spokenText(node));
-        if (text.length > 80) break climb;
-        if (/[\p{L}\p{N}]/u.test(text)) return text;
-      }
+const endsLabelSearch = (box) => box.matches("tr,li,body,form") || (box.matches("td") && !!columnOf(box));
+const cannotBeLabel = (node) =>
+  node.nodeType === 1 && (node.matches("h1,h2,h3") || sizeOf(node) > 6 || hasControls(node));
+
+function textTowards(direction, element) {
+  let branch = element;
+  for (let level = 0; level < 3 && branch && !endsLabelSearch(branch); level++, branch = parentOf(branch)) {
+    for (let node = branch[direction]; node; node = node[direction]) {
+      if (cannotBeLabel(node)) return "";
+      const text = squash(spokenText(node));
+      if (/[\p{L}\p{N}]/u.test(text)) return text.length > 80 ? "" : text;
     }
   }
   return "";
-});
+}
+
+const isTickable = (element) => ["checkbox", "radio", "switch"].includes(roleOf(element));
+
+// The text just before an element (or, for a box to tick, just after it), where a person reads its label.
+const textBeside = memoized(
+  (element) => (isTickable(element) && textTowards("nextSibling", element)) || textTowards("previousSibling", element),
+);
 
 const CONTROLS = "a[href],button,input:not([type=hidden]),select,textarea,[role=button],[role=link],[role=checkbox]";
 const hasControls = (element) =>
@@ -99,45 +143,59 @@ const isComposite = memoized((element) => {
   return piecesOf(element).length > (PRESS_ROLES.has(role) || role === "heading" ? 2 : 1);
 });
 
-const nameOf = memoized((element) => {
+const attributeOf = (element, ...names) => names.map((name) => squash(element.getAttribute(name))).find(Boolean) ?? "";
+
+// The name that the markup gives an element, or "".
+function statedName(element) {
   const role = roleOf(element);
-  const attribute = (name) => squash(element.getAttribute(name));
   const labelled = labelledName(element);
-  if (labelled) return clip(labelled, 200);
+  if (labelled || GROUP_ROLES.has(role)) return labelled;
   if (element.matches("input[type=submit],input[type=button],input[type=reset]")) {
-    return squash(element.value) || { submit: "Submit", reset: "Reset" }[element.type] || attribute("title");
+    return squash(element.value) || { submit: "Submit", reset: "Reset" }[element.type] || attributeOf(element, "title");
   }
   if (FIELD_ROLES.has(role)) {
-    const own = /checkbox|radio|switch/.test(role) ? squash(spokenContent(element)) : "";
-    const placeholder = attribute("placeholder") || attribute("aria-placeholder") || attribute("data-placeholder");
-    return own || attribute("title") || placeholder || textBeside(element);
+    const own = isTickable(element) ? squash(spokenContent(element)) : "";
+    return own || attributeOf(element, "title", "placeholder", "aria-placeholder", "data-placeholder");
   }
-  if (GROUP_ROLES.has(role)) return "";
-  if (isComposite(element)) return PRESS_ROLES.has(role) ? clip(leadOf(piecesOf(element))?.text ?? "", 200) : "";
+  if (isComposite(element)) return "";
   const own = role === "iframe" || role === "canvas" ? "" : squash(spokenContent(element));
-  return clip(own || attribute("alt") || attribute("title") || element.querySelector("[title]")?.title || "", 200);
-});
+  return own || attributeOf(element, "alt", "title") || squash(element.querySelector("[title]")?.getAttribute("title"));
+}
+
+// Where the markup gives no name, a person goes by the text beside a field, or by the title of a card.
+function guessedName(element) {
+  if (FIELD_ROLES.has(roleOf(element))) return textBeside(element);
+  return PRESS_ROLES.has(roleOf(element)) && isComposite(element) ? (leadOf(piecesOf(element))?.text ?? "") : "";
+}
+
+const nameOf = memoized((element) => clip(statedName(element) || guessedName(element), 200));
 
 const STATE_CLASS = /active|selected|hover|focus|open|show|disabled|checked|current|odd|even|first|last|^(is|has|ng)-/;
 const stableClasses = (element) =>
-  classesOf(element).split(/\s+/).filter((name) => /^[a-z][a-z_-]+$/i.test(name) && !STATE_CLASS.test(name));
+  classesOf(element)
+    .split(/\s+/)
+    .filter((name) => /^[a-z][a-z_-]+$/i.test(name) && !STATE_CLASS.test(name));
 
 // What an icon shows, as far as the markup tells.
 function iconOf(element) {
   if (sizeOf(element) > 12) return "";
   const fileName = (url) => (url.startsWith("data:") ? "" : url.split("?")[0].split(/[/#]/).pop().split(".")[0]);
   const clues = [element, ...findAll(element, "*")].flatMap((part) => [
-    ...classesOf(part).split(/\s+/).filter((name) => /icon[-_].|.[-_]icon|^(fa|bi|mdi|lucide|ti|ri|ph)-/.test(name)),
+    ...classesOf(part)
+      .split(/\s+/)
+      .filter((name) => /icon[-_].|.[-_]icon|^(fa|bi|mdi|lucide|ti|ri|ph)-/.test(name)),
     part.getAttribute("data-icon"),
     part.matches("[aria-hidden=true]") && !part.firstElementChild && squash(part.textContent),
-    part.matches("img,use") && fileName(part.getAttribute("src") ?? part.getAttribute("href") ?? part.getAttribute("xlink:href") ?? ""),
+    part.matches("img,use") &&
+      fileName(part.getAttribute("src") ?? part.getAttribute("href") ?? part.getAttribute("xlink:href") ?? ""),
   ]);
   const drawn = element.querySelector("path")?.getAttribute("d")?.slice(0, 24);
-  return clip(clues.filter(Boolean).join(" ") || drawn || "", 80);
+  const colour = element.getAttribute("fill") ?? element.style?.backgroundColor;
+  return clip(clues.filter(Boolean).join(" ") || drawn || colour || "", 80);
 }
 
 const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
-const testIdOf = (element) => TEST_IDS.map((name) => element.getAttribute(name)).find(Boolean) ?? "";
+const testIdOf = (element) => attributeOf(element, ...TEST_IDS);
 
 function isDisabled(element) {
   return element.matches(":disabled") || !!closest(element, (each) => each.matches("[aria-disabled=true],[inert]"));
@@ -150,7 +208,8 @@ function isChecked(element) {
 }
 
 function valueOf(element) {
-  if (element.localName === "select") return [...element.selectedOptions].map((option) => squash(option.label)).join(", ");
+  if (element.localName === "select")
+    return [...element.selectedOptions].map((option) => squash(option.label)).join(", ");
   if (element.matches("input[type=file]")) return [...element.files].map((file) => file.name).join(", ");
   if (element.matches("input,textarea")) return element.value;
   return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? visibleText(element);
