@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: seeded-bugs flakes local-model demo test lint setup
+.PHONY: seeded-bugs flakes local-model demo test test-slow lint setup
 
 # Replays the examples. Needs no key.
 demo: setup
@@ -10,6 +10,10 @@ demo: setup
 
 test: lint
 	$(BIN)/pytest -n 2
+
+# Runs that need many processes: xdist, shards, reruns and a remote browser.
+test-slow: setup
+	$(BIN)/pytest tests/slow
 
 lint: setup
 	$(BIN)/ruff check .

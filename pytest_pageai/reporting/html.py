@@ -105,14 +105,19 @@ class _Tests:
         said = "\n".join(filter(None, [turn["text"], *turn["calls"]])) or "Nothing"
         return tag(
             "li.turn",
-            tag("div", tag("p.label", "It saw"), tag("pre", told), self._picture(turn["picture"], "sent to the model")),
-            tag("div", tag("p.label", "It said"), tag("pre", said)),
+            tag(
+                "div",
+                tag("p.label", "It saw"),
+                tag("pre", told, tabindex="0"),
+                self._picture(turn["picture"], "sent to the model"),
+            ),
+            tag("div", tag("p.label", "It said"), tag("pre", said, tabindex="0")),
         )
 
-    def _flow(self, flow: Json) -> Markup:
+    def _flow(self, flow: Json, *, opened: bool) -> Markup:
         source = "failed" if flow["error"] else _SOURCES.get(flow["source"])
         heading = tag(
-            "div.call",
+            "summary.call",
             tag("code", "page." + _METHODS.get(flow["kind"], f"ai.{flow['kind']}")),
             tag("h3.found", flow["instruction"]),
             _badge(source) if source else None,
@@ -132,19 +137,23 @@ class _Tests:
         ]
         talk = tag("summary", f"What the model saw and said, in {counted(len(flow['turns']), 'turn')}")
         return tag(
-            "div.flow",
+            "details.flow",
             heading,
             _repair(flow["diff"]) if was_repaired(flow) else None,
             tag("ol.steps", rows) if rows else None,
             tag("details.more", talk, tag("ol.turns", map(self._turn, flow["turns"]))) if flow["turns"] else None,
             tag("p.about.found", " · ".join(filter(None, about))) if any(about) else None,
+            open=opened,
         )
 
     def _body(self, outcome: Outcome) -> Iterator[Child]:
         for number, attempt in enumerate(outcome.attempts, 1):
             if len(outcome.attempts) > 1:
                 yield tag("p.attempt", f"Run {number}: {'passed' if attempt['passed'] else 'did not pass'}")
-            yield [self._flow(flow) for flow in attempt["flows"]]
+            # Where something went wrong, the calls that went well are folded away.
+            eventful = [bool(flow["error"] or flow["diff"] or drift_of(flow)) for flow in attempt["flows"]]
+            for flow, stands_out in zip(attempt["flows"], eventful, strict=True):
+                yield self._flow(flow, opened=stands_out or not any(eventful))
             if not (attempt["flows"] and attempt["flows"][-1]["error"] and attempt["flows"][-1]["picture"]):
                 shots = filter(None, (self._picture(each, "when the test failed") for each in attempt["last_look"]))
                 rows = [self._row("ending", tag("p", "The page when the test failed"), shot) for shot in shots]

@@ -7,7 +7,7 @@ from .results import Json, drift_of, was_repaired
 
 # In the order in which they matter to a reader.
 MARKS = ("failed", "repaired", "drifted", "rerun", "findings", "recorded", "passed", "skipped")
-_NEED_ATTENTION = MARKS[:5]
+_NEED_ATTENTION = MARKS[:4]
 
 
 @dataclass

@@ -31,6 +31,9 @@ def summary_lines(results: list[Json], settings: Settings) -> list[str]:
             counts["unsaved"] += outcome in ("model", "repaired") and bool(flow["recording"]) and not result["passed"]
             for remark in _remarks(flow, result["passed"]):
                 remarks.setdefault((" ".join(flow["instruction"].split()), *remark), {})[result["test"]] = None
+    usage = total_usage([flow for result in results for flow in result["flows"]])
+    if not counts and not usage.calls:
+        return []  # the tests only ran tools
     lines = []
     for (instruction, label, *rest), tests in remarks.items():
         others = f" and {counted(len(tests) - 1, 'more test')}" if len(tests) > 1 else ""
@@ -43,7 +46,6 @@ def summary_lines(results: list[Json], settings: Settings) -> list[str]:
     )
     if counts["unsaved"]:
         lines.append(f"not saved, because their tests did not pass: {counts['unsaved']}")
-    usage = total_usage([flow for result in results for flow in result["flows"]])
     lines.append(describe_usage(usage))
     if settings.max_cost is not None and usage.cost is None:
         lines.append("max-cost cannot be kept, because the model's price is unknown")

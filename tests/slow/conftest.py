@@ -1,0 +1,1 @@
+from ..edge.conftest import project  # noqa: F401
