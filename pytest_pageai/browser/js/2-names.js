@@ -94,8 +94,7 @@ function labelsOf(element) {
   const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
   const named = ids.map((id) => element.getRootNode().getElementById(id)).filter(Boolean);
   // A custom select may be "labelled" by the value that it shows.
-  const labels =
-    FIELD_ROLES.has(roleOf(element)) && !isTickable(element) ? named.filter((each) => !holds(element, each)) : named;
+  const labels = element.role === "combobox" ? named.filter((each) => !holds(element, each)) : named;
   return labels.length ? labels : [...(element.labels ?? [])];
 }
 
