@@ -14,7 +14,7 @@ from .choose import WAYS_TO_GET_A_MODEL
 from .reader_grammar import Reading
 from .reader_page import Move, Screen, as_written, plain_name
 from .reader_steps import MOST_PIECES, Step, steps_of
-from .reader_text import SET_ASIDE, Instruction
+from .reader_text import Instruction
 
 _EXAMPLE = 'Type "Ada" into First name, select "Pro" from Plan and click the Save button'
 _PASSWORD = r"\b(?i:pass(?:word|code|phrase)|pwd?|pin)\b"
@@ -59,6 +59,7 @@ class _Walk:
         self._count = len(self._instruction.pieces)
         self._at = self._number = 0
         self._last: Move | None = None
+        self._chosen_in: set[str] = set()
         self._left_tab = self._has_address = False
         self._all_steps = steps_of(self._instruction) if self._count <= MOST_PIECES else []
         if not self._all_steps:
@@ -124,11 +125,22 @@ class _Walk:
             raise self._declined(f"a new tab has opened, and step {self._number} does not say which tab it means")
         self._last, self._at = self._only_move(steps)
         self._has_address |= self._last.tool == "inputRandomizedEmailAddress"
+        self._refuse_second_choice(self._last)
         if self._last.tool not in self._tools:
             raise self._declined(
                 f"step {self._number} needs the tool {self._last.tool}, which this call does not allow"
             )
         return self._last
+
+    def _refuse_second_choice(self, move: Move) -> None:
+        if move.tool != "chooseSelectOption":
+            return
+        ref = move.arguments["selector"]
+        if ref in self._chosen_in and any(node.ref == ref and node.role == "listbox" for node in self._screen().nodes):
+            raise self._declined(
+                f"step {self._number} may add to an earlier choice or replace it; name all in one step"
+            )
+        self._chosen_in.add(ref)
 
     def _only_move(self, steps: list[Step]) -> tuple[Move, int]:
         for _ in self._brief.polls():
@@ -158,11 +170,12 @@ class _Walk:
 
     def _unread(self, at: int) -> ModelError:
         piece = self._instruction.pieces[at].text
-        said = " ".join(re.sub(SET_ASIDE, "…", piece).split()[:1])
+        first = piece.split()[0]
+        said = first if first.isalpha() else "…"  # it may be a password
         if self._steps[at] or words.VERB.match(piece):
             why = (
                 f"it is not sure of the step that begins with {said!r}. It takes no conditions or descriptions;"
-                " if these are exact names and values, put them in quotes"
+                " if these are exact names and values, put them in quotes, and pass each {placeholder} in values="
             )
         else:
             why = f"it has no rule for the words that begin with {said!r}. It takes no goals, conditions or checks"
@@ -217,7 +230,7 @@ class _Walk:
         for piece in self._instruction.pieces:
             # Beside the word itself, anything that is quoted or is no plain word may be one.
             beside = re.findall(rf"(?:{_PASSWORD}|(?i:in as|in with) \S+)(?: is| of| /|:| =)? (\S+)", piece.text)
-            if re.search(_PASSWORD, piece.text) and (first := re.search(r"(\S+) (?:into|in|as|for) ", piece.text)):
+            if re.search(_PASSWORD, piece.text) and (first := re.search(r"(\S+) (?:into|in|as|for|is) ", piece.text)):
                 beside.append(first[1])
             passwords += [self._instruction.restore(each) for each in beside if not each.isalpha()]
         for password in passwords:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from . import reader_words as words
@@ -10,6 +10,8 @@ from .reader_text import QUOTED, SET_ASIDE, STRAY_QUOTE, Instruction
 
 _INTO = "into|in to|inside|in|to|on|as|for|under"
 _FROM = "from|in|as|for|under|on"
+_MOST_LINKS = 6  # such words outside quotes in one step
+_INITIAL = re.compile(r"\bA\.|\bA\Z")  # as in "John A. Smith" and "Plan A"
 _URL = re.compile(rf"(?:https?://|\.{{0,2}}/|[#?]|{SET_ASIDE})\S*|[\w/-]+\.(?:html?|php)(?:[?#]\S*)?", re.IGNORECASE)
 
 # Verbs that take an element and nothing else.
@@ -57,24 +59,27 @@ def _after(verbs: str, text: str) -> list[str]:
 
 
 def _splits(text: str, links: str) -> Iterator[tuple[str, str]]:
-    for link in re.finditer(rf"(?=( (?:{links}) ))", text, re.IGNORECASE):
+    found = list(re.finditer(rf"(?=( (?:{links}) ))", text, re.IGNORECASE))
+    for link in found if len(found) <= _MOST_LINKS else ():
         yield text[: link.start()], text[link.end(1) :]
 
 
 def _assignments(text: str, links: str) -> Iterator[tuple[str, str]]:
     """A field, and then its value."""
     yield from _splits(text, links)
-    if match := _whole(r"(.+?)(?:: | ?= ?)(.+)", text) or _whole(rf"(.+) ({SET_ASIDE})", text):
+    if match := _whole(r"(.+?)(?:: | ?= ?)(.+)", text) or _whole(rf"(.+) ({SET_ASIDE}|\S+@\S+)", text):
         yield match[1], match[2]
 
 
 class Grammar:
     def __init__(self, instruction: Instruction) -> None:
         self._restore = instruction.restore
+        self._makes_address = any(words.RANDOM_EMAIL.search(piece.text) for piece in instruction.pieces)
 
     def readings(self, text: str) -> Iterator[Reading]:
         if fronted := _whole(rf"(?:in|into|for|from|under) (.+?),? ({words.TYPE}|{words.SELECT}|press) (.+)", text):
-            text = f"{fronted[2]} {fronted[3]} in {fronted[1]}"
+            field, verb, rest = fronted.groups()
+            text = f"fill {field} with {rest}" if _whole(words.TYPE, verb) else f"{verb} {rest} in {field}"
         text = re.sub(rf"(?<={SET_ASIDE}) please[!?]?\Z", "", text)
         for action, pattern in _ALONE.items():
             if _whole(pattern, text):
@@ -102,7 +107,7 @@ class Grammar:
 
     def _names(self, phrase: str) -> Iterator[Name]:
         phrase = re.sub(r"(?: please)?[!?]*\Z", "", phrase) or phrase
-        bare = re.sub(r"(?i)\Athe ", "", phrase)
+        bare = re.sub(r"(?i)\Athe (?:(?:value|text|contents?) (?:of|in) (?:the )?)?", "", phrase)
         candidates: list[tuple[str, frozenset[str] | None]] = [(phrase, None), (bare, None)]
         for role_word, roles in words.ROLE_WORDS.items():
             if match := _whole(f"(.+) {role_word}", bare):
@@ -117,7 +122,7 @@ class Grammar:
             enclosed = kinds is not None and bare != phrase and bare.startswith(text) and " the " not in text.lower()
             inner = text.partition(" ")[2].rpartition(" ")[0]  # "Sign in" and "On hold" are plain names
             doubtful = (
-                re.search(r"[\n;(]| then |[,.] ", text, re.IGNORECASE)
+                re.search(r"[;(]| (?:then|[>&/]) |[,.] ", text, re.IGNORECASE)
                 or (" " in text and words.HAS_LOGIC.search(text))
                 or (not enclosed and (words.NOT_ONLY_A_NAME.search(inner) or " and " in text.lower()))
                 or STRAY_QUOTE.search(text)
@@ -150,7 +155,7 @@ class Grammar:
             for field, value in _assignments(rest, "as"):
                 if _whole(SET_ASIDE, value) or " as " not in rest:
                     yield from self._typing("type", field, value, enclosed=False)
-        for action, verbs, links in (("type", words.FILL, "with|as"), ("set", words.SET, "to|as")):
+        for action, verbs, links in (("type", f"{words.FILL}|replace", "with|as"), ("set", words.SET, "to|as")):
             for rest in _after(verbs, text):
                 for field, value in _assignments(rest, links):
                     yield from self._typing(action, field, value, enclosed=False)
@@ -164,14 +169,21 @@ class Grammar:
             if _whole(SET_ASIDE, said[-1]) or not _overlap(value, name.text):
                 yield Reading(action, name, (value,))
         if action == "set":
-            yield from self._on("select", field, self._restore(said)) if _may_be_option(said) else ()
+            yield from self._selecting(field, said, enclosed=False)
 
     def _literal(self, said: str, *, enclosed: bool) -> Iterator[str]:
         """The text to type, unless the words may describe it. No page can tell "Ada" from "a valid name"."""
+        unknown = re.findall(r"\{\\(\w+)\}", self._restore(re.sub(QUOTED, "", said)))
+        if set(unknown) - ({"email"} if self._makes_address else set()):
+            return  # more likely a slip than text that is meant to have braces
         if match := _whole(rf"(?:the (?:\w+ ){{1,2}}|(?:text|value) )?({SET_ASIDE})", said):
             yield self._restore(match[1])
             return
-        if re.search(rf"{QUOTED}|[\n;]| then | \(", said) or STRAY_QUOTE.search(said) or words.DESCRIBES.search(said):
+        if (
+            re.search(rf"{QUOTED}|; | then | \(|\Aand ", said)
+            or STRAY_QUOTE.search(said)
+            or words.DESCRIBES.search(_INITIAL.sub("", said))
+        ):
             return
         clauses = re.split(r"(?i)[,.] | and ", said)
         if not enclosed and (len(clauses) > 1 or words.LINKS_WORDS.search(said.partition(" ")[2])):
@@ -182,20 +194,26 @@ class Grammar:
 
     def _choices(self, text: str) -> Iterator[Reading]:
         for rest in _after(words.SELECT, text):
-            pairs = [*_splits(rest, _FROM), *((value, field) for field, value in _assignments(rest, "as"))]
-            for said, field in pairs:
-                if not _may_be_option(said):
-                    continue
-                plain = re.sub(r"(?i)\A(?:the )?(?:options? |values? )?| options?\Z", "", said)
-                listed = tuple(re.split(r",? and |, ?", plain))
-                for values in dict.fromkeys([(said,), (plain,), listed]):
-                    if not any(re.search(QUOTED, value) and len(value) > 1 for value in values):
-                        yield from self._on("select", field, *map(self._restore, values))
+            for said, field in _splits(rest, _FROM):
+                yield from self._selecting(field, said, enclosed=True)
+            for field, said in _assignments(rest, "as"):
+                yield from self._selecting(field, said, enclosed=False)
+            if match := _whole(f"the ({SET_ASIDE}) (.+)", rest):
+                yield from self._selecting(match[2], match[1], enclosed=True)
 
-
-def _may_be_option(said: str) -> bool:
-    """An option is checked against the page, so it only must not swallow another step."""
-    return not re.search(r"[\n;]| then ", said) and not any(map(words.VERB.match, re.split(r"[,.] | and ", said)[1:]))
+    def _selecting(self, field: str, said: str, *, enclosed: bool) -> Iterator[Reading]:
+        if any(map(words.VERB.match, re.split(r"[,.;] | and | then ", said)[1:])):
+            return  # it would swallow another step
+        plain = re.sub(r"(?i)\A(?:the )?(?:options? |values? )?| options?\Z", "", said)
+        for values in dict.fromkeys([(said,), (plain,), tuple(re.split(r",? and |, ?", plain))]):
+            if any(re.search(QUOTED, value) and len(value) > 1 for value in values):
+                continue
+            sure = (enclosed or len(values) == 1) and all(
+                any(self._literal(each, enclosed=enclosed)) for each in values
+            )
+            for name in self._names(field):
+                doubted = replace(name, doubtful=name.doubtful or not sure)
+                yield Reading("select", doubted, tuple(map(self._restore, values)))
 
 
 def _overlap(value: str, name: str) -> bool:

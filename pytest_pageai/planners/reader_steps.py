@@ -28,14 +28,22 @@ def _without_courtesy(text: str) -> str:
     return rest if words.VERB.match(rest) or re.match("(?i)(?:in|into|for|from|under) ", rest) else text
 
 
+def _verb_of(text: str) -> str:
+    """A verb with nothing after it is rather a name or a key, such as Enter."""
+    text = _without_courtesy(text)
+    verb = words.VERB.match(text)
+    return verb[0] if verb and verb[0] != text else ""
+
+
 def steps_of(instruction: Instruction) -> list[list[Step]]:
     """For each piece, the steps that may begin with it."""
     grammar, pieces = Grammar(instruction), instruction.pieces
-    verbs = [words.VERB.match(_without_courtesy(piece.text)) for piece in pieces]
+    verbs = [_verb_of(piece.text) for piece in pieces]
     found: list[list[Step]] = []
     last_verb = ""
     for start, verb in enumerate(verbs):
         steps: list[Step] = []
+        after_click = start > 0 and any(step.reading.action in ("click", "clear") for step in found[-1])
         for end in range(start + 1, min(start + _MOST_PIECES_IN_STEP, len(pieces)) + 1):
             text = _without_courtesy(instruction.span(start, end))
             if len(text) > _LONGEST_STEP or "\n" in text:
@@ -43,18 +51,19 @@ def steps_of(instruction: Instruction) -> list[list[Step]]:
             readings = list(grammar.readings(text))
             if last_verb and not verb and not readings:
                 shared = grammar.readings(f"{last_verb} {text}")
-                readings = [each for each in shared if _can_share_verb(each, pieces[start].joint, text)]
-                readings = [_doubted(each, text) for each in readings]
-            if any(each.action == "type" and each.name is None for each in readings):
-                after_click = start > 0 and any(
-                    step.end == start and step.reading.action in ("click", "clear") for step in found[-1]
-                )
-                if not after_click or (end < len(pieces) and not verbs[end]):
-                    readings = [each for each in readings if each.name or each.action != "type"]
-            steps += [Step(reading, end) for reading in dict.fromkeys(readings)]
+                readings = [_doubted(each, text) for each in shared if _can_share_verb(each, pieces[start].joint, text)]
+            goes_on = pieces[end].text if end < len(pieces) and not verbs[end] else ""
+            steps += [Step(each, end) for each in dict.fromkeys(readings) if _is_whole(each, after_click, goes_on)]
         found.append(steps)
-        last_verb = verb[0] if verb else last_verb
+        last_verb = verb or last_verb
     return found
+
+
+def _is_whole(reading: Reading, after_click: bool, goes_on: str) -> bool:
+    """Whether a step with no field can stand alone, unlike the start of "select Red and Blue from Tags"."""
+    if reading.action == "type" and reading.name is None:
+        return after_click and not goes_on
+    return reading.action != "choose" or not words.LINKS_WORDS.search(goes_on)
 
 
 def _can_share_verb(reading: Reading, joint: str, text: str) -> bool:

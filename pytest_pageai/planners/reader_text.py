@@ -10,14 +10,14 @@ SET_ASIDE = "[\U000f0000-\U0010ffff]"
 
 _QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "”": "”", "„": "“”", "‘": "’", "«": "»", "「": "」"}
 _OPENS = re.compile(rf"(?<![^\s(:=,])[{''.join(_QUOTES)}]|\{{\\*\w[\w .:%/,@+-]*\}}|{SET_ASIDE}")
-_CLOSES = {opener: re.compile(rf"[{closers}](?=[.,;:!)=]*(?:\s|\Z)|[,;:=])") for opener, closers in _QUOTES.items()}
+_CLOSES = {opener: re.compile(rf"[{closers}](?=[.,;:!?)=]*(?:\s|\Z)|[,;:=])") for opener, closers in _QUOTES.items()}
 STRAY_QUOTE = re.compile(rf"[\"“”„«»`]|(?<!\w)['‘]|['’](?!\w)|\\{QUOTED}")
 
 _BULLET = re.compile(r"^[ \t]*(?:[-*•]|\(?\d+[.)]|step \d+[:.)]?)[ \t]+", re.IGNORECASE | re.MULTILINE)
 _JOINT = re.compile(
     rf"((?: ?(?:\n|[;,.](?=\s|\Z)|(?<={SET_ASIDE})[;,!]|[;,](?={SET_ASIDE})"
     r"|(?<![^\s,])(?:and|then|after that|afterwards|finally|lastly|->|→)(?![^\s,])"
-    r"|(?:\A|(?<=[.;] )|(?<=\n))(?:first|next|now),) ?)+)",
+    r"|(?<= )&(?= (?:click|press|type|select) )|(?:\A|(?<=[.;] )|(?<=\n))(?:first|next|now),) ?)+)",
     re.IGNORECASE,
 )
 _THANKS = re.compile(r"(?:please|thanks|thank you)[!?]?", re.IGNORECASE)

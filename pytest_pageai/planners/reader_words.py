@@ -20,7 +20,7 @@ TYPE = _any_of("type type_in enter input write put insert key_in paste fill_in f
 FILL = _any_of("fill fill_in fill_out populate complete")
 SET = _any_of("set change update")
 SELECT = _any_of("select choose pick")
-TICK, UNTICK = _any_of("tick check"), _any_of("un_tick un_check de_select un_select")
+TICK, UNTICK = _any_of("tick tick_off check check_off mark"), _any_of("un_tick un_check de_select un_select")
 TURN_ON, TURN_OFF = _any_of("enable turn_on switch_on toggle_on"), _any_of("disable turn_off switch_off toggle_off")
 CLEAR = _any_of("clear clear_out empty")
 OPEN = _any_of("open open_up go_to navigate_to browse_to head_to visit load")
@@ -29,7 +29,9 @@ VERB = re.compile(
     "(?:"
     + "|".join([CLICK, DOUBLE_CLICK, RIGHT_CLICK, HOVER, TYPE, FILL, SET, SELECT, TICK, UNTICK, TURN_ON, TURN_OFF])
     + f"|{CLEAR}|{OPEN}|{UPLOAD}|"
-    + _any_of("go navigate toggle turn switch follow expand scroll wait reload refresh accept confirm dismiss cancel")
+    + _any_of(
+        "go replace navigate toggle turn switch follow expand scroll wait reload refresh accept confirm dismiss cancel"
+    )
     + r")(?=[ :]|\Z)",
     re.IGNORECASE,
 )
@@ -68,7 +70,9 @@ _ROLES_BY_WORDS = {
     "text": {"text"},
 }
 ROLE_WORDS = {_any_of(words): frozenset(roles) for words, roles in _ROLES_BY_WORDS.items()}
-CALLED = _any_of("labelled labeled named called titled that_says saying with_text with_the_text with_the_label")
+CALLED = _any_of(
+    "labelled labeled named called titled that_says saying with_text with_the_text with_the_label for next_to"
+)
 
 KEY = (
     rf"(?:{_any_of('ctrl control cmd command meta alt shift')} ?[+-] ?)*(?:"
