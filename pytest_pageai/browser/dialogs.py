@@ -1,5 +1,6 @@
 """Native dialogs. An open one blocks its page, so whoever waits on that page must be let go."""
 
+import asyncio
 import contextvars
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,8 +15,13 @@ from ..errors import PageAIError, ToolError
 
 T = TypeVar("T")
 
-_PROBE_MS = 150
-_GRACE_MS = 500
+_PROBE_MS = 250
+_GRACE_SECONDS = 0.4
+
+
+def _later(seconds: float, work: Callable[[], object], *, in_own_greenlet: bool = True) -> None:
+    """Sync Playwright turns an asyncio loop while a call waits. Work that itself calls Playwright needs a greenlet."""
+    asyncio.get_running_loop().call_later(seconds, (lambda: greenlet(work).switch()) if in_own_greenlet else work)
 
 
 class DialogOpen(ToolError):
@@ -40,7 +46,8 @@ class Dialogs:
         self.held: Dialog | None = None
         self.armed: list[Answer] = []
         self._context = context
-        self._probing: Dialog | None = None
+        self._closed: Dialog | None = None
+        context.on("dialogclosed", self._on_closed)
         self._calls = 0
         self._listening = False
         self._waiting: greenlet | None = None
@@ -60,9 +67,13 @@ class Dialogs:
     def _listen(self) -> None:
         wanted = bool(self._calls or self.armed)
         if wanted != self._listening:
-            for listener in (self._on_dialog, self._dismiss_if_forgotten):
-                (self._context.on if wanted else self._context.remove_listener)("dialog", listener)
+            (self._context.on if wanted else self._context.remove_listener)("dialog", self._on_dialog)
             self._listening = wanted
+
+    def _on_closed(self, dialog: Dialog) -> None:
+        self._closed = dialog
+        if self.held is dialog:
+            self.held = None
 
     def arm(self, answer: Answer) -> None:
         self.armed.append(answer)
@@ -88,44 +99,36 @@ class Dialogs:
         return True
 
     def _on_dialog(self, dialog: Dialog) -> None:
-        if self._answer_if_armed(dialog):
-            return
-        page = dialog.page
-        if page is None or not self._calls:
-            self.answer(dialog, None)
-            return
-        self._probing = dialog
+        # Listeners run one after another, and the test's own must have their turn.
+        if not self._answer_if_armed(dialog):
+            _later(0, lambda: self._hold(dialog))
+
+    def _hold(self, dialog: Dialog) -> None:
         try:
-            page.locator(":root").get_attribute("lang", timeout=_PROBE_MS)
+            if dialog.page is not None:
+                dialog.page.locator(":root").get_attribute("lang", timeout=_PROBE_MS)
+                return  # the page runs, so the test's own listener has answered
         except TimeoutError:
             pass
         except Error:
             return
-        else:
-            return  # the page runs, so the test's own listener has answered
-        finally:
-            self._probing = None
-        if self._answer_if_armed(dialog):
+        if self._closed is dialog or self._answer_if_armed(dialog):
             return
         self.held = dialog
-        if self._waiting is not None:
-            self._waiting.switch(getcurrent())
+        _later(_GRACE_SECONDS, lambda: self._dismiss_if_forgotten(dialog, unattended=False))
+        _later(0, lambda: self._waiting and self._waiting.switch(), in_own_greenlet=False)
 
-    def _dismiss_if_forgotten(self, dialog: Dialog) -> None:
+    def _dismiss_if_forgotten(self, dialog: Dialog, *, unattended: bool) -> None:
         """A dialog that outlives our calls would block the test's own Playwright calls without end."""
-        unattended = 0
-        with suppress(Error):
-            while dialog.page is not None and unattended < _GRACE_MS:
-                dialog.page.wait_for_timeout(2 * _PROBE_MS)
-                if self.held is not dialog and self._probing is not dialog:
-                    return
-                unattended = 0 if self._calls else unattended + 2 * _PROBE_MS
+        if self.held is dialog and unattended and not self._calls:
             self.answer(dialog, None)
+        elif self.held is dialog:
+            idle = not self._calls
+            _later(_GRACE_SECONDS, lambda: self._dismiss_if_forgotten(dialog, unattended=idle))
 
     def run(self, work: Callable[[], T]) -> T:
         """Do work that waits on a page. If a dialog opens meanwhile, leave it behind and raise DialogOpen."""
-        if self.held is not None:
-            raise DialogOpen(self.held)
+        self.check_clear()
         outcome: list[T] = []
 
         def attempt() -> None:
@@ -139,18 +142,15 @@ class Dialogs:
         worker.gr_context = contextvars.copy_context()
         outer, self._waiting = self._waiting, getcurrent()
         try:
-            listener = worker.switch()
+            # Control also falls to us when work that was left behind earlier comes to its end.
             while not worker.dead and self.held is None:
-                listener = worker.switch()  # work left behind earlier has ended, and control fell to us
+                worker.switch()
         finally:
             self._waiting = outer
+            if not worker.dead:
+                self._left_behind.add(worker)
         if worker.dead:
             return outcome[0]
-        self._left_behind.add(worker)
-        if listener:
-            # Playwright runs each listener in a greenlet of its own. Let that one end, and come back here.
-            listener.parent = getcurrent()
-            listener.switch()
         assert self.held is not None
         raise DialogOpen(self.held)
 

@@ -14,6 +14,7 @@ from .session import Session
 
 _REFERENCE = re.compile(r"\[?(?:(?:aria-)?ref=)?e(\d{1,9})\]?")
 _LOOK_MS = 250
+_ANSWER_MS = 5000
 
 
 @dataclass
@@ -41,9 +42,7 @@ class Element:
         return self.part(self.state["shownPin"])
 
     def ask(self, question: str, **parameters: Any) -> Any:
-        return self.session.ask(
-            self.surface or self.found_by, question, _LOOK_MS * 8, at=self.state["pin"], **parameters
-        )
+        return self.session.ask(self.surface or self.found_by, question, _ANSWER_MS, at=self.state["pin"], **parameters)
 
     def current(self, question: str, **parameters: Any) -> Any:
         """Like `ask`, but None where the element has left the page."""
@@ -53,7 +52,7 @@ class Element:
         """Ask the document that held the element. None where that is gone."""
         try:
             return self.session.ask(
-                self.surface or self.found_by, question, _LOOK_MS * (8 if self.surface else 1), **parameters
+                self.surface or self.found_by, question, _ANSWER_MS if self.surface else 4 * _LOOK_MS, **parameters
             )
         except Error as error:
             if isinstance(error, TimeoutError) or re.search("the element is gone|detached|closed", error.message):
@@ -140,10 +139,12 @@ def resolve(
     With `acts`, a part or a label stands for its control, of the kind that the CSS selector `meant` names.
     """
     fault = f"Nothing on the page matches {words}."
-    for _ in session.polls(timeout):
+    for last in session.polls(timeout):
         for locator in _narrowed(locators):
             try:
-                state = session.ask(locator, "state", _LOOK_MS, acts=acts, meant=meant)
+                # On a busy machine, a short look can run out though the element is there.
+                wait = _ANSWER_MS if last and locator.count() else _LOOK_MS
+                state = session.ask(locator, "state", wait, acts=acts, meant=meant)
             except TimeoutError:
                 continue
             except Error as error:
@@ -151,7 +152,7 @@ def resolve(
                     fault = f"{many[1]} elements match {words}. Name exactly one."
                     continue
                 if "the element is gone" in error.message:
-                    raise ElementNotFound(f"{words} is no longer on the page.") from None
+                    raise ElementNotFound(f"The page has changed, and {words} is no longer on it.") from None
                 raise
             element = Element(session, locator, state, session.changes)
             if not (usable and element.obstacle):

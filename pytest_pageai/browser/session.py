@@ -31,7 +31,7 @@ class Session:
         self.action_times: deque[float] = deque(maxlen=100)
         self.appeared: deque[str] = deque(maxlen=500)  # text that showed since the last acting call began
         self.changes = ""  # as of the last question; it differs once that document has changed
-        self.unsettled_until = 0.0  # a change is known to be coming, though nothing shows it yet
+        self._coming: tuple[float, str | None] = (0.0, None)
         self.next_number = 1
         self.numbered: list[tuple[range, Page, Surface]] = []  # where each reference of a view was given out
         self.last_view: WeakKeyDictionary[Page, set[str]] = WeakKeyDictionary()
@@ -112,8 +112,14 @@ class Session:
             # A costly look at a large page must leave the page time to work.
             self.pause(max(1, min(max(elapsed / 8, (now - turn_started) * 500), 100, timeout - elapsed)))
 
-    def settles_in(self, seconds: float) -> None:
-        self.unsettled_until = time.monotonic() + seconds
+    def expect_change(self, seconds: float, unchanged: str | None = None) -> None:
+        """A change is coming, though nothing shows it yet. It has come once `changes` is not `unchanged`."""
+        self._coming = (time.monotonic() + seconds, unchanged)
+
+    @property
+    def change_is_coming(self) -> bool:
+        until, unchanged = self._coming
+        return time.monotonic() < until and unchanged in (None, self.changes)
 
     def rest(self, page: Page, counts: Callable[[Exchange], bool], since: int = 0) -> "Rest":
         return Rest(self, page, counts, since)
@@ -140,9 +146,11 @@ class Rest:
         if self._page.is_closed():
             return True
         calm = now - self._started if from_now else float("inf")
-        if calm < seconds or now < session.unsettled_until:
+        if calm < seconds:
             return False
         page = session.ask(self._page, "rest")
+        if session.change_is_coming:
+            return False
         actions = list(session.action_times)
         verdicts: dict[str, bool] = {}
         for exchange in session.traffic.since(self._since):

@@ -49,7 +49,7 @@ def task_for(context: FlowContext, kind: str, more: str) -> str:
 
 def whole_view(context: FlowContext) -> list[str]:
     view = context.unless_dialog(lambda: read_view(context.session, context.page, context.within))
-    return [line.text for line in view.lines] if view else []
+    return [" " * line.depth + line.text for line in view.lines] if view else []
 
 
 def view_for(context: FlowContext, kind: str, *, first: bool) -> str:

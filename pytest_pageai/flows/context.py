@@ -30,6 +30,7 @@ from ..tools.catalog import Toolbox
 from .call import Call
 from .chance import Chance
 from .log import FlowLog
+from .person import Person
 from .planning import consult, require_planner
 from .restore import Restorer
 from .secrecy import Secrecy
@@ -77,6 +78,7 @@ class FlowContext:
         base_url = test.base_url()
         self.app = App(self.settings, [url for url in (page.url, base_url) if url and origin_of(url)])
         self.secrecy = Secrecy(self)
+        self.person = Person(self)
 
     def speak_of(self, instruction: str, *, is_template: bool = False) -> None:
         self.wording = Wording(instruction if is_template else self.scope.template(instruction))

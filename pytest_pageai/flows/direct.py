@@ -5,7 +5,7 @@ from typing import Any
 
 from playwright.sync_api import Locator, Page
 
-from ..browser.element import Selection
+from ..browser.element import Element, Selection
 from ..errors import PageAIError, ToolError
 from ..recordings.describe import describe_call
 from ..recordings.format import Step
@@ -43,15 +43,22 @@ def run_tool(test: TestRun, site: Site, page: Page, wanted: str | GivenTool, giv
         selectors = {name: selector for name, selector in selectors.items() if selector is not None}
         if tool.kind == "action" and tool.name != "handleBrowserDialog":
             context.session.appeared.clear()
-        named = {name: "a locator" if isinstance(each, Locator) else repr(each) for name, each in selectors.items()}
+        named = {name: _selector_words(each) for name, each in selectors.items()}
         step = Step.model_construct(do=describe_call(tool.name, params, named), tool=tool.name, params=texts)
         try:
             elements = context.session.dialogs.run(lambda: _elements(context, tool, selectors)) if selectors else {}
+            found = {name: each.state for name, each in elements.items() if isinstance(each, Element)}
+            named |= {name: f'{state["role"]} "{state["name"]}"' for name, state in found.items() if state["name"]}
+            step.do = describe_call(tool.name, params, named)
             return execute(context, tool, step, arguments, elements)
         except PageAIError as error:
             if not isinstance(error, ToolCrashed):
                 error.details = {"Step": step.do, **error.details}
             raise
+
+
+def _selector_words(selector: object) -> str:
+    return (selector.description or "a locator") if isinstance(selector, Locator) else repr(selector)
 
 
 def _is_text(value: object) -> bool:

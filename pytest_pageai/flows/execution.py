@@ -23,6 +23,7 @@ from .context import FlowContext
 from .log import StepLog, logger
 
 _ENCODINGS = {"url": in_url, "code": in_script}
+_LEAST_ACTION_MS = 2000  # a short timeout is about waiting for an element, not about the click on one that is there
 _LONGEST_RESULT = 6000
 
 
@@ -65,9 +66,13 @@ def execute(
         started = time.monotonic()
         if tool.kind == "action":
             context.session.action_times.append(time.time())
+        timeout = context.timeout
+        if tool.kind == "action" and element is not None:
+            context.timeout = max(timeout, _LEAST_ACTION_MS)
         try:
             result = _invoke(context, tool, arguments)
         finally:
+            context.timeout = timeout
             context.step = step  # a tool may have run steps of its own
         _keep(context, tool, step, result)
         if not context.app.homes and origin_of(context.page.url):

@@ -13,7 +13,7 @@ from pydantic import PydanticUserError
 from ..browser.element import plain_message
 from ..browser.finder import Lost
 from ..errors import ModelError, PageAIError, RecordingError, RecordingMissing, ToolError
-from ..planners.choose import WAYS_TO_GET_A_MODEL, choose_planner
+from ..planners.choose import WAYS_TO_GET_A_MODEL, choose_planner, choose_planner_for_steps
 from ..recordings.format import CallKey, Flow, digest
 from ..recordings.keys import hidden_in, same_call
 from ..recordings.library import Change, Stored
@@ -100,8 +100,8 @@ class _Performance:
             return check_tools(self.context)
         if call.kind == "ai":
             tools = catalog.for_call(call.allowed_tools, call.tools)
-            if call.schema is not None:
-                tools.add(catalog.everything["readData"])
+            for name in [*self.context.person.tools(), *(() if call.schema is None else ("readData",))]:
+                tools.add(catalog.everything[name])
             return tools
         own = {"extract": "readData", "locate": "pickElement", "analyze": "analyzePageText"}[call.kind]
         return catalog.for_call([own, "findOnPage"], ())
@@ -188,12 +188,14 @@ class _Performance:
 
     def _record(self, old: list[Stored], why: str) -> Flow:
         context, call = self.context, self.call
-        context.planner = choose_planner(self.settings)
+        takes_steps = call.kind == "ai" and call.schema is None
+        context.planner = (choose_planner_for_steps if takes_steps else choose_planner)(self.settings)
         if context.planner is None:
             raise ModelError(
                 f"The call needs recording ({why if not old else 'as asked'}), and no model is set up.",
                 Next="\n".join(WAYS_TO_GET_A_MODEL),
             )
+        screen = current_screen(context)
         flow = self._converse()
         alone = call.site.function == self.test.function and not self.test.case
         outdated = [
@@ -217,7 +219,7 @@ class _Performance:
             moved_from=next((each.change.moved_from for each in outdated), None),
         )
         self.library.hold(change, "pending")
-        self._finish(change, flow, change, draftable=not old)
+        self._finish(change, flow, change, draftable=not old, screen=screen)
         return flow
 
     def _replay(self, stored: Stored) -> Flow:
@@ -298,13 +300,13 @@ class _Performance:
         unsaved: Change | None,
         *,
         draftable: bool,
-        screen: str | None = None,
+        screen: str,
     ) -> None:
         test = self.test
         test.finished.append(Finished(unsaved, test.fixture, draftable))
         test.sites.append((self.call.site, change.key))
         test.used.setdefault(self.file, set()).add(digest(flow))
-        test.screens[digest(flow)] = self.context.scope.fill(flow.screen) if screen is None else screen
+        test.screens[digest(flow)] = screen
 
     def data(self, flow: Flow) -> Any:
         context = self.context

@@ -24,7 +24,7 @@ from .execution import ToolCrashed
 from .polish import evidence_for, polish
 from .recorder import Recorder, Taken
 from .replay import play_named
-from .variants import current_screen
+from .variants import screen_template
 
 COMPLETE, GIVE_UP = "markObjectiveComplete", "markObjectiveNotCompletable"
 CHECK_TOOLS = ("assertPage", "assertPageText", "assertElement", "findOnPage")
@@ -96,14 +96,20 @@ class Conversation:
         self.recorder.wait_for_page()
         route, screen = (
             context.route_pattern(context.page.url),
-            context.restorer.page_text(current_screen(context)),
+            screen_template(context),
         )
         self._start_text = context.unless_dialog(lambda: context.session.visible_text(context.page)) or ""
         request = Request(
             system_prompt(self.kind, live=not context.call.cache),
             task_for(context, self.kind, self._supervisor.briefing if self._supervisor else ""),
             tool_specs(context.tools),
-            brief=Brief(self.kind, context.wording.template, context.scope.fill, lambda: whole_view(context)),
+            brief=Brief(
+                self.kind,
+                context.wording.template,
+                context.scope.fill,
+                lambda: whole_view(context),
+                lambda: context.session.polls(context.timeout),
+            ),
         )
         barren = 0
         while not self._done:

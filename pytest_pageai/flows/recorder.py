@@ -265,9 +265,10 @@ class Recorder:
         ):
             return
         effects.changes_page = taken.tool.name in _PRESSES and not effects.outward and taken.step.leaves is None
+        effects.filters = taken.tool.name == "inputText"
         answered = [session.traffic.last_heard(each) for each in session.traffic.since(taken.start.requests)]
         lag = time.monotonic() - rest["still"] / 1000 - max([taken.acted_at + context.log.steps[-1].seconds, *answered])
-        effects.late = _LATE_SECONDS < lag < 1.5 and rest["still"] > 0
+        effects.late = _LATE_SECONDS < lag < 1.5 and rest["still"] > 0 and not effects.filters
 
     def finish(self) -> list[Step]:
         self._close_window()

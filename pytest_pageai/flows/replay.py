@@ -276,7 +276,9 @@ class Replayer:
                 if session.ask(mark.page, "isLoaded"):
                     break
         if effects.late:
-            session.settles_in(_LATE_SECONDS)
+            session.expect_change(_LATE_SECONDS)
+        elif effects.filters and element is not None:
+            session.expect_change(2 * _LATE_SECONDS, element.changes)
         self._last = awaited
 
     def _conclude(self, evidence: Evidence | None) -> None:

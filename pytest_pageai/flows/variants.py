@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..errors import ToolError
 from ..recordings.format import Flow, Target, digest
 from ..recordings.library import Stored
-from ..text.patterns import whole
+from ..text.patterns import mask_volatile, whole
 from ..text.urls import fits_route, route_of
 from .context import FlowContext
 
@@ -23,6 +23,11 @@ class Choice:
 
 def current_screen(context: FlowContext) -> str:
     return context.unless_dialog(lambda: context.session.ask(context.page, "screen")) or ""
+
+
+def screen_template(context: FlowContext) -> str:
+    """ "Step 2" tells a screen from another, and "Order 1004" does not."""
+    return mask_volatile(context.restorer.page_text(current_screen(context)), "", keep_small=True)
 
 
 def _first_target(context: FlowContext, flow: Flow) -> Target | None:

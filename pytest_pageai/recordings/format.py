@@ -120,7 +120,8 @@ class Effects(Data):
     closes_tab: bool = False
     download: str | None = None  # the file's extension
     changes_page: bool = False
-    late: bool = False  # the page changed after a pause, as a list does after typing into its filter
+    late: bool = False  # the page changed after a pause
+    filters: bool = False  # typing changed the page's text, as it does a list under its search field
     loads: list[str] = []  # routes that the app read; replay waits for them, but does not insist
 
     @property
@@ -181,6 +182,7 @@ class Step(Data):
     dialog: Dialog | None = None
     effects: Effects = Effects()
     saves: str | None = None  # its result's name in memory
+    whole: bool = False  # the checked text was all of the element's text
     transient: bool = False
     loaded: Loaded | None = None
     findings: list[str] = []
@@ -239,7 +241,20 @@ def digest(data: Any, length: int = 8) -> str:
 
 
 def dump_recording(recording: Recording) -> str:
-    return json.dumps(recording.as_json(), indent=2, ensure_ascii=False) + "\n"
+    return _laid_out(recording.as_json(), "") + "\n"
+
+
+def _laid_out(data: Any, indent: str) -> str:
+    """Indented JSON in which a short object or list takes one line, so that a step fits a reviewer's screen."""
+    flat = json.dumps(data, ensure_ascii=False)
+    is_structure = isinstance(data, dict) and ("tool" in data or "steps" in data)
+    if not isinstance(data, dict | list) or not data or (len(indent) + len(flat) <= 100 and not is_structure):
+        return flat
+    inner = indent + "  "
+    if isinstance(data, list):
+        return "[\n" + ",\n".join(inner + _laid_out(each, inner) for each in data) + f"\n{indent}]"
+    lines = (f"{inner}{json.dumps(key, ensure_ascii=False)}: {_laid_out(each, inner)}" for key, each in data.items())
+    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
 
 
 def parse_recording(text: str, where: str) -> Recording:

@@ -2,13 +2,11 @@
 
 import difflib
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
-
-from playwright.sync_api import Error
+from typing import Annotated, Any, Literal, NamedTuple
 
 from ..browser.element import Selection
 from ..errors import CheckFailed, ElementNotFound, ToolError
-from ..text.patterns import bounded, contains, squash
+from ..text.patterns import bounded, contains, fold, squash
 from ..text.urls import fits_url
 from .absence import Absence
 from .base import builtin
@@ -20,6 +18,14 @@ State = Literal[
     "selected", "editable", "invalid",
 ]  # fmt: skip
 _OPPOSITES = {"hidden": "visible", "disabled": "enabled", "unchecked": "checked", "collapsed": "expanded"}
+
+
+class _Wanted(NamedTuple):
+    text: str | None = None
+    value: str | None = None
+    state: str | None = None
+    attribute: str | None = None
+    order: list[str] | None = None
 
 
 def _insist(context: ToolContext, fault: Callable[[bool], CheckFailed | None]) -> None:
@@ -124,45 +130,79 @@ def assert_element(
     attribute: str | None = None,
     order: list[str] | None = None,
 ) -> None:
-    """Check an element. text: contains. value: a field's, or the attribute's. count: of it and the items like it. order: texts inside it, in this order."""
-    wanted = {"text": text, "value": value, "state": state, "attribute": attribute, "order": order}
-    if count is None and all(each is None for each in wanted.values()):
+    """Check an element. text: contains. value: a field's, or the attribute's. count: of it and the items like it.
+    order: texts inside it, in this order.
+    """
+    wanted = _Wanted(text, value, state, attribute, order)
+    if count is None and wanted == _Wanted():
         raise ToolError("Say what to check: text, value, state, count, attribute or order.")
-    if count is not None and any(each is not None for each in wanted.values()):
-        raise ToolError("Check a count in a call of its own.")
     if order is not None and len(order) < 2:
         raise ToolError("An order needs two texts or more.")
-    for each in [text, *(order or ())]:
-        _require_text("x" if each is None else each)
-    absence = Absence(context) if state == "hidden" or count == 0 else None
+    for each in [*([] if text is None else [text]), *(order or ())]:
+        _require_text(each)
+    if state == "hidden" or count == 0:
+        _check_none(context, selector)
+        return
+    if count is not None:
+        _check_count(context, selector, count)
+    if wanted != _Wanted():
+        _check_one(context, selector, wanted, every=count is not None)
+
+
+def _check_none(context: ToolContext, selector: Selection) -> None:
+    absence = Absence(context)
+
+    def fault(last: bool) -> CheckFailed | None:
+        not_ready = absence.not_ready(last)
+        return CheckFailed("The element is visible, and should not be.") if selector.every() else not_ready
+
+    _insist(context, fault)
+    absence.note_signs()
+
+
+def _check_count(context: ToolContext, selector: Selection, count: int) -> None:
     rest = context.rest()
 
     def fault(last: bool) -> CheckFailed | None:
-        not_ready = absence.not_ready(last) if absence else None
-        if count is not None:
-            # A list passes through other lengths while it fills.
-            settled = last or absence or rest.lasted(0.05, from_now=False)
-            found = len(selector.every())
-            return (
-                not_ready
-                if found == count and settled
-                else CheckFailed(f"There are {found} such elements, not {count}.")
-            )
-        if state == "hidden":
-            return CheckFailed("The element is visible, and should be hidden.") if selector.every() else not_ready
-        try:
-            seen = selector.one(context.timeout).ask("inspect", attribute=attribute)
-        except ElementNotFound as error:
-            raise CheckFailed(error.message, **error.details) from None
-        except Error:
-            if last:
-                raise
-            return CheckFailed("The element has left the page.")
-        return _mismatch(seen, **wanted)  # type: ignore[arg-type]
+        settled = last or rest.lasted(0.05, from_now=False)  # a list passes through other lengths while it fills
+        found = len(selector.every())
+        return None if found == count and settled else CheckFailed(f"There are {found} such elements, not {count}.")
 
     _insist(context, fault)
-    if absence:
-        absence.note_signs()
+
+
+def _check_one(context: ToolContext, selector: Selection, wanted: _Wanted, *, every: bool) -> None:
+    """With `every`, the rest of a count's check holds for each of the elements."""
+    step = context.step
+
+    def fault(last: bool) -> CheckFailed | None:
+        try:
+            if every:
+                seen = [context.session.ask(each, "inspect", attribute=wanted.attribute) for each in selector.every()]
+            else:
+                seen = [selector.one(context.timeout).current("inspect", attribute=wanted.attribute)]
+        except ElementNotFound as error:
+            raise CheckFailed(error.message, **error.details) from None
+        if not seen or None in seen:
+            return CheckFailed("The element has left the page.")
+        # "Paid" was all that the element said, so "Not Paid" does not pass for it.
+        whole = wanted.text is not None and all(fold(_shown(each)) == fold(wanted.text) for each in seen)
+        if step.whole and not whole:
+            return CheckFailed(f"The element shows {_quoted(seen[0])}, not {wanted.text!r}.")
+        mismatch = next(filter(None, (_mismatch(each, *wanted) for each in seen)), None)
+        if mismatch is None and not (context.replaying or context.direct):
+            step.whole = whole
+        return mismatch
+
+    _insist(context, fault)
+
+
+def _shown(seen: dict[str, Any]) -> str:
+    return str(seen["text"] if seen["value"] is None else seen["value"])
+
+
+def _quoted(seen: dict[str, Any]) -> str:
+    return "a password" if seen["password"] else repr(_shown(seen)[:300])
 
 
 def _mismatch(
@@ -173,8 +213,7 @@ def _mismatch(
     attribute: str | None,
     order: list[str] | None,
 ) -> CheckFailed | None:
-    shown = seen["text"] if seen["value"] is None else seen["value"]
-    quoted = "a password" if seen["password"] else repr(shown[:300])
+    shown, quoted = _shown(seen), _quoted(seen)
     if text is not None and not contains(shown, text):
         return CheckFailed(f"The element shows {quoted}, which does not contain {text!r}.")
     if attribute is not None:

@@ -13,6 +13,12 @@ from ..recordings.format import Step, Target
 from ..text.templates import Scope
 
 
+class PersonAtBrowser(Protocol):
+    def take_over(self) -> str | None: ...
+    def allow_planners(self, allowed: bool) -> None: ...
+    def acknowledge(self, instruction: str) -> str: ...
+
+
 class ToolContext(Protocol):
     session: Session
     timeout: float  # milliseconds
@@ -34,6 +40,9 @@ class ToolContext(Protocol):
     @property
     def values(self) -> Mapping[str, Any]:
         """The call's `values`."""
+
+    @property
+    def person(self) -> PersonAtBrowser: ...
 
     def absolute_url(self, url: str) -> str:
         """Resolve a URL. Unless `direct`, refuse other schemes than HTTP, and secrets bound elsewhere."""

@@ -1,5 +1,6 @@
 """Runs calls as the plugin would, one pretended test at a time, in one browser that all tests share."""
 
+import json
 import uuid
 from contextlib import contextmanager
 
@@ -86,3 +87,8 @@ class Lab:
     def told(self):
         """The results of tool calls that the model was sent in its last request."""
         return [each["content"] for each in self.model.requests[-1]["messages"] if each["role"] == "tool"]
+
+    @property
+    def steps(self):
+        """The steps of the first recorded flow, as JSON."""
+        return json.loads(self.files[0].read_text(encoding="utf-8"))["calls"][0]["flows"][0]["steps"]

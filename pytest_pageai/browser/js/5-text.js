@@ -40,6 +40,7 @@ function noteMutations(records) {
     const element = record.target.nodeType === 1 ? record.target : parentOf(record.target);
     if (record.type === "attributes") {
       if (record.oldValue === element.getAttribute(record.attributeName)) continue;
+      if (element.matches("input:focus,textarea:focus")) continue;
       // A pressed button restyles itself whether or not it works.
       if (STATE_ATTRIBUTE.test(record.attributeName) || !pressed || !holds(pressed, element)) changes++;
       if (closest(element, (each) => each.matches(NOTICES)) || record.attributeName === "hidden") noteAppearance(element, false);
@@ -58,19 +59,27 @@ function noteMutations(records) {
 
 const observer = new MutationObserver(noteMutations);
 
+const notePress = (event) => (pressed = event.composedPath().find((each) => each.matches?.(CONTROLS)));
+const noteChange = (event) => {
+  if (event.type !== "input" || event.target.matches("[type=checkbox],[type=radio]")) changes++;
+};
+
 function watch(root) {
+  if (root === document) {
+    // Added every time, because document.open() removes listeners.
+    addEventListener("pointerdown", notePress, true);
+    for (const type of ["input", "toggle", "reset", "invalid"]) addEventListener(type, noteChange, true);
+  }
   if (watched.has(root)) return;
   watched.add(root);
-  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
-  if (root !== document) return;
-  addEventListener("pointerdown", (event) => (pressed = event.composedPath().find((each) => each.matches?.(CONTROLS))), true);
-  for (const type of ["toggle", "reset", "invalid"]) addEventListener(type, () => changes++, true);
-  addEventListener("input", (event) => (changes += event.target.matches("[type=checkbox],[type=radio]")), true);
-  for (const notice of [...document.querySelectorAll(NOTICES)].slice(0, 10)) noteAppearance(notice, true);
+  observer.observe(root, {
+    subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true,
+  });
+  for (const notice of [...root.querySelectorAll(NOTICES)].slice(0, 10)) noteAppearance(notice, true);
 }
 
 function watchShadows() {
-  if (sizeOf(document.documentElement) > 5000) return;
+  if (sizeOf(document) > 5000) return;
   for (const element of findAll(document, "*")) if (element.shadowRoot) watch(element.shadowRoot);
 }
 

@@ -2,8 +2,7 @@
 
 function queryAll(scope, selector) {
   const { ask, locate, ...parameters } = JSON.parse(selector);
-  const root = scope.nodeType === 9 ? scope.documentElement : scope;
-  if (!root) return [];
+  const root = scope.nodeType === 9 ? (scope.documentElement ?? scope.createElement("html")) : scope;
   memos = new Map();
   if (locate) return LOCATORS[locate](parameters, root);
   watch(document);
