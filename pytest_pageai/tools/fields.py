@@ -69,9 +69,9 @@ def _type_into(context: ToolContext, field: Element, text: str) -> None:
         )
     elif state["boxes"] and len(text) > 1:
         _type_into_boxes(context, field, text)
-    elif state.get("type") in _EXAMPLE_VALUES:
+    elif state["type"] in _EXAMPLE_VALUES:
         _set_value(context, field, text)
-    elif state.get("unseen"):
+    elif state["unseen"]:
         # A terminal or a code editor hears keys in a field that it hides, and shows the text elsewhere.
         if field.current("value"):
             field.locator.fill("", timeout=context.timeout)

@@ -98,7 +98,7 @@ function clueTo(element) {
   const given = PLAIN_FACTS.field(element) || testIdOf(element);
   const named = saysSomething(nameOf(element));
   if (isFigure(element)) return `${named ? "" : clip(given || element.id, 30)} ${figureOf(element)}`;
-  const icon = iconOf(element).replace(/^[Mm] ?[\d.-].*/, "");
+  const icon = iconOf(element).replace(/^([Mm] ?[\d.-]|rgb|hsl).*/, ""); // a path says nothing, a colour comes below
   const marked = clip(given || tellingClasses(icon) || element.id || tellingClasses(classesOf(element)), 50);
   if (!isShape(element) || FIELD_ROLES.has(roleOf(element))) return marked;
   const image = styledImageOf(element);
