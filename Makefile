@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: seeded-bugs flakes local-model demo test test-slow lint setup
+.PHONY: tool-reference seeded-bugs flakes local-model demo test test-slow lint setup
 
 # Replays the examples. Needs no key.
 demo: setup
@@ -33,6 +33,11 @@ seeded-bugs: setup
 # Replays 1,000 flows on a slow server, with every core busy.
 flakes: setup
 	$(BIN)/python -m benchmarks.flakes
+
+# Rewrites the tables that end docs/tools.md.
+tool-reference: setup
+	{ sed '/^### Default set/,$$d' docs/tools.md && $(BIN)/pageai tools --markdown --built-in; } > docs/tools.md.new
+	mv docs/tools.md.new docs/tools.md
 
 setup: .venv/installed
 	@sh scripts/ensure-browser.sh $(BIN)/python
