@@ -70,7 +70,10 @@ def run_sandboxed_javascript_code(context: ToolContext, code: str) -> Any:
     if reply.startswith("!InternalError: interrupted"):
         raise too_slow
     # With no memory left for an error, QuickJS throws null.
-    if reply.startswith(("!InternalError: out of memory", "!InternalError: string too long")) or reply == "!null":
+    if (
+        reply.startswith(("!InternalError: out of memory", "!InternalError: string too long"))
+        or reply.strip() == "!null"
+    ):
         raise ToolError(f"The script needs more than the sandbox's memory limit of {sandbox.MOST_MEGABYTES} MB.")
     return _value_of(reply)
 

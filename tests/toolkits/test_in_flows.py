@@ -4,15 +4,16 @@ import json
 import sqlite3
 from contextlib import closing
 from itertools import count
-from urllib.parse import parse_qs
 
 import pytest
 
-from tests.support.model_server import ScriptedModel, Seen, call
+from pytest_pageai import CheckFailed, ConnectorsTools, FilesTools, MailboxTools, PageAIError, ShellTools, TablesTools
+from tests.support.lab import DONE
+from tests.support.model_server import Seen, call
 from tests.support.services import http_server
+from tests.support.site import Answer
 
 TOKEN = "api-Canary-0123"
-DONE = call("markObjectiveComplete")
 
 
 class SignupApp:
@@ -31,19 +32,19 @@ class SignupApp:
             return connection.execute(statement, values).fetchall()
 
     def __call__(self, request):
-        form = {name: value for name, (value,) in parse_qs(request.body.decode()).items()}
+        form = request.form
         if "Email" in form:
             self.sent.append((form["Email"], code := str(next(self.codes))))
             self.mailpit.send(form["Email"], "Confirm", html=f"<p>Your code:</p><h2>{code}</h2><p>© 2027</p>")
-            return 200, self.form("Code", "/verify"), {}
+            return self.form("Code", "/verify")
         if "Code" not in form:
-            return 200, self.form("Email", "/register"), {}
+            return self.form("Email", "/register")
         email, code = self.sent[-1]
         if form["Code"] != code:
-            return 400, "<h1>Wrong code</h1>", {}
+            return Answer("<h1>Wrong code</h1>", 400)
         if self.stores_users:
             self.execute("INSERT INTO users (tenant, email) VALUES (1, ?)", email)
-        return 200, "<h1>Welcome</h1>", {}
+        return "<h1>Welcome</h1>"
 
     @staticmethod
     def form(field, action):
@@ -52,54 +53,23 @@ class SignupApp:
 
 
 @pytest.fixture
-def app(mailpit, pytester):
-    app = SignupApp(mailpit, pytester.path / "app.db")
-    with http_server(app) as server:
-        app.url = server.url
-        yield app
+def app(lab, mailpit, tmp_path):
+    app = SignupApp(mailpit, tmp_path / "app.db")
+    lab.site.pages |= dict.fromkeys(["/", "POST /register", "POST /verify"], app)
+    return app
 
 
-@pytest.fixture
-def scripted(monkeypatch):
-    with ScriptedModel() as model:
-        monkeypatch.setenv("OPENAI_BASE_URL", model.url)
-        monkeypatch.setenv("OPENAI_API_KEY", "not-a-key")
-        yield model
-
-
-@pytest.fixture
-def run_tests(pytester, app, scripted):
-    def run(mode, *options):
-        return pytester.runpytest_subprocess(
-            f"--pageai-mode={mode}", "--pageai-model=scripted", f"--base-url={app.url}", *options
+def test_sign_up_with_a_mailed_code(lab, app, mailpit):
+    def sign_up(page):
+        page.ai(
+            "Sign up with a random email, enter the mailed code, and find the user in the database",
+            tools=[MailboxTools(mailpit.url), TablesTools(f"sqlite:///{app.database}", table="users")],
         )
 
-    return run
-
-
-def recordings_in(pytester):
-    return "".join(path.read_text() for path in pytester.path.glob("__pageai__/**/*.json"))
-
-
-def test_sign_up_with_a_mailed_code(pytester, app, mailpit, scripted, run_tests):
-    pytester.makepyfile(f"""
-        from pytest_pageai import MailboxTools, TablesTools
-
-        def test_signup(page):
-            page.goto("/signup")
-            page.ai(
-                "Sign up with a random email, enter the mailed code, and find the user in the database",
-                tools=[MailboxTools({mailpit.url!r}), TablesTools("sqlite:///app.db", table="users")],
-            )
-            assert page.get_by_role("heading").inner_text() == "Welcome"
-    """)
-    scripted.script(
+    lab.record(
+        sign_up,
         lambda seen: [
-            call(
-                "inputRandomizedEmailAddress",
-                selector=seen.ref("textbox", "Email"),
-                baseEmail="ada@example.test",
-            ),
+            call("inputRandomizedEmailAddress", selector=seen.ref("textbox", "Email"), baseEmail="ada@example.test"),
             call("click", selector=seen.ref("button", "Next")),
         ],
         call("waitForEmail", to="{email}"),
@@ -111,53 +81,26 @@ def test_sign_up_with_a_mailed_code(pytester, app, mailpit, scripted, run_tests)
         call("select", table="users", where={"email": "{email}"}),
         DONE,
     )
-    run_tests("auto").assert_outcomes(passed=1)
-    requests = len(scripted.requests)
-    assert "{waitForEmail.codes.0}" in recordings_in(pytester)
+    assert "{waitForEmail.codes.0}" in lab.recorded
 
-    for options in ([], ["--pageai-fresh-emails"]):
+    for fresh_emails in (False, True):
         app.execute("DELETE FROM users")
-        run_tests("replay", *options).assert_outcomes(passed=1)
+        lab.replay(sign_up, fresh_emails=fresh_emails)
         assert app.execute("SELECT email FROM users") == [app.sent[-1][:1]]
     (first, again, fresh), codes = zip(*app.sent, strict=True)
     assert first == again != fresh
     assert len(set(codes)) == 3
 
-    # The page still says Welcome, so only the recorded `select` can tell.
+    # The page still says Welcome, so only the recorded `select` can tell. No model is asked to repair that.
     app.execute("DELETE FROM users")
     app.stores_users = False
-    result = run_tests("auto")
-    result.assert_outcomes(failed=1)
-    assert "Found no rows in users" in result.stdout.str()
-    assert len(scripted.requests) == requests
+    with pytest.raises(CheckFailed, match="Found no rows in users"):
+        lab.record(sign_up)
 
 
-EVERY_TOOLKIT = """
-from pytest_pageai import ConnectorsTools, FilesTools, MailboxTools, ShellTools, TablesTools
-
-actions = {{"note": "POST /notes", "go": "GET /go"}}
-connection = {{"url": {api!r}, "headers": {{"X-Api-Key": {token!r}}}, "actions": actions}}
-api = ConnectorsTools({{"shop": connection}}, action="*")
-db = TablesTools("sqlite:///app.db", table="users", method="all", where={{"tenant": 1}})
-files = FilesTools("exports", actions=["readText", "writeText"])
-mail = MailboxTools({mailpit!r})
-shell = ShellTools(["echo", "find"])
-
-def test_flow(page):
-    page.goto("/signup")
-    page.ai("Pass the address in the export along", tools=[api, db, files, mail, shell])
-
-def test_direct(page):
-    address = page.run(files["readText"], path="address.txt")
-    assert page.run(db["select"], table="users", order_by="-id")[0]["email"] == address
-    assert page.run(shell["run_command"], command="echo", args=[address]).stdout == address + "\\n"
-    assert page.run(api["call"], action="note", params={{"to": address}}).status == 201
-    assert page.run(mail["waitForEmail"], to=address).subject == "Note 2"
-"""
-
-
-def test_every_toolkit_records_replays_and_keeps_its_scope(pytester, app, mailpit, scripted, run_tests):
-    exports, private = pytester.mkdir("exports"), pytester.path / "private.txt"
+def test_every_toolkit_records_replays_and_keeps_its_scope(lab, app, mailpit, tmp_path):
+    exports, private = tmp_path / "exports", tmp_path / "private.txt"
+    exports.mkdir()
     private.write_text("file-Canary")
     (exports / "link.txt").symlink_to(private)
     app.execute("INSERT INTO users VALUES (1, 2, 'tenant-Canary')")
@@ -170,8 +113,24 @@ def test_every_toolkit_records_replays_and_keeps_its_scope(pytester, app, mailpi
         mailpit.send(notes[-1], f"Note {notes.count(notes[-1])}")
         return 201, {"key": request.headers["X-Api-Key"]}, {}
 
-    with http_server(answer) as api, http_server(answer) as other:
-        pytester.makepyfile(EVERY_TOOLKIT.format(api=api.url, token=TOKEN, mailpit=mailpit.url))
+    def pass_along(page):
+        actions = {"note": "POST /notes", "go": "GET /go"}
+        api = ConnectorsTools(
+            {"shop": {"url": shop.url, "headers": {"X-Api-Key": TOKEN}, "actions": actions}}, action="*"
+        )
+        db = TablesTools(f"sqlite:///{app.database}", table="users", method="all", where={"tenant": 1})
+        files = FilesTools(exports, actions=["readText", "writeText"])
+        mail, shell = MailboxTools(mailpit.url), ShellTools(["echo", "find"], cwd=tmp_path)
+        page.ai("Pass the address in the export along", tools=[api, db, files, mail, shell])
+
+        address = page.run(files["readText"], path="address.txt")
+        assert page.run(files["readText"], path="out.txt") == f"{address} $(cat private.txt)\n"
+        assert page.run(db["select"], table="users", order_by="-id")[0]["email"] == address
+        assert page.run(shell["run_command"], command="echo", args=[address]).stdout == address + "\n"
+        assert page.run(api["call"], action="note", params={"to": address}).status == 201
+        assert page.run(mail["waitForEmail"], to=address).subject == "Note 2"
+
+    with http_server(answer) as shop, http_server(answer) as other:
         refused = [
             (call("readText", path="../private.txt"), "outside the root"),
             (call("readText", path="link.txt"), "outside the root"),
@@ -185,8 +144,11 @@ def test_every_toolkit_records_replays_and_keeps_its_scope(pytester, app, mailpi
             (call("runCommand", command="echo; cat private.txt"), "not an allowed command"),
             (call("runCommand", command="find", args=["private.txt", "-delete"]), "looks like an option"),
         ]
-        scripted.script(
-            *(attempt for attempt, _ in refused),
+        (exports / "address.txt").write_text("first@example.test")
+        lab.record(
+            pass_along,
+            # A turn in which nothing works does not count as progress, so each attempt follows a look.
+            *([call("findOnPage", text=f"Email {number}"), attempt] for number, (attempt, _) in enumerate(refused)),
             call("readText", path="address.txt"),
             call("insert", values={"email": "{readText}"}),
             call("select", orderBy="-id", limit=1),
@@ -196,15 +158,32 @@ def test_every_toolkit_records_replays_and_keeps_its_scope(pytester, app, mailpi
             call("writeText", path="out.txt", text="{runCommand.stdout}"),
             DONE,
         )
-        for mode, address in [("auto", "first@example.test"), ("replay", "second@example.test")]:
-            (exports / "address.txt").write_text(address)
-            run_tests(mode).assert_outcomes(passed=2)
-            assert (exports / "out.txt").read_text() == f"{address} $(cat private.txt)\n"
-            assert not scripted.unused
+        (exports / "address.txt").write_text("second@example.test")
+        lab.replay(pass_along)
 
-    for (_, fault), request in zip(refused, scripted.requests[1:], strict=False):
-        assert fault in Seen(request).results[0]
-    assert len(scripted.requests) == len(refused) + 8
-    assert b"Canary" not in b"".join(scripted.raw_requests) + recordings_in(pytester).encode()
+    for (_, fault), request in zip(refused, lab.model.requests[1:], strict=False):
+        assert fault in Seen(request).results[1]
+    assert notes[-1] == "second@example.test"
+    assert b"Canary" not in b"".join(lab.model.raw_requests) + lab.recorded.encode()
     assert private.read_text() == "file-Canary"
     assert not other.requests
+
+
+def test_toolkits_whose_tools_share_a_name_work_together(lab, app, tmp_path):
+    db = TablesTools(f"sqlite:///{app.database}", table="users", method="delete")
+    inbox, outbox = (FilesTools(tmp_path / name, actions="delete") for name in ("in", "out"))
+    doomed = [tmp_path / "in" / "a.txt", tmp_path / "out" / "b.txt"]
+
+    def clean_up(page, tools=None):
+        app.execute("INSERT INTO users VALUES (1, 1, 'old')")
+        for path in doomed:
+            path.parent.mkdir(exist_ok=True)
+            path.touch()
+        page.ai("Clean up", tools=tools or [db, inbox, outbox.named("outbox")])
+        assert (app.execute("SELECT * FROM users"), [path for path in doomed if path.exists()]) == ([], [])
+
+    calls = [call("tables_delete", where={"email": "old"}), call("files_delete", path="a.txt")]
+    lab.record(clean_up, [*calls, call("outbox_delete", path="b.txt")], DONE)
+    lab.replay(clean_up)
+    with pytest.raises(PageAIError, match=r'same name.*toolkit\.named\("billing"\)'):
+        lab.replay(lambda page: clean_up(page, [inbox, outbox]))

@@ -58,11 +58,11 @@ def accept_socket(sent):
 
 
 CHATTY = """<input type=password value=Canary-typed><p>Canary-typed</p><a href="/x?p=Canary-typed">Go</a><script>
-console.warn("Careful"); console.log("Canary-typed");
-const socket = new WebSocket(`ws://${location.host}/live?token=Canary-socket`);
-socket.onopen = () => socket.send('{"accessToken": "Canary-frame", "room": 7}');
+const key = "Can" + "ary"; console.warn("Careful"); console.log("Canary-typed");
+const socket = new WebSocket(`ws://${location.host}/live?token=${key}`);
+socket.onopen = () => socket.send(`{"accessToken": "${key}", "room": 7}`);
 done = Promise.all([new Promise((resolve) => (socket.onclose = resolve)),
-  fetch("/api?api_key=Canary-query&page=2", {headers: {Authorization: "Bearer Canary-header", "X-Team": "qa"}})]);
+  fetch(`/api?api_key=${key}&page=2`, {headers: {Authorization: `Bearer ${key}`, "X-Team": "qa"}})]);
 throw new RangeError("Boom");
 </script>"""
 

@@ -14,7 +14,7 @@ from playwright.sync_api import Cookie
 from ...text.urls import origin_of
 from .hazards import url_may_act
 
-_AT_ONCE = 24
+_AT_ONCE = 32
 MOST_REDIRECTS = 20  # as in browsers
 _MOST_PATIENCE = 3  # timeouts, for a link whose server keeps answering others
 _SMALL_BODY = 64_000

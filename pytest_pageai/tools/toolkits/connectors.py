@@ -76,6 +76,7 @@ class ConnectorsTools(Toolkit):
         connection: str | None = None,
         expect_status: int | None = None,
     ) -> ApiResponse:
+        """Call a named action of an HTTP API, giving status and body."""
         chosen = self._find(action, connection)
         path, query, body = chosen.request(params or {})
         endpoint = chosen.endpoint

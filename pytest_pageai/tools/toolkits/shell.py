@@ -72,6 +72,7 @@ class ShellTools(Toolkit):
     def _run(
         self, command: str, args: Annotated[list[str] | None, ONE_OR_MANY] = None, expect_exit_code: int = 0
     ) -> CommandResult:
+        """Run a named command, with no shell: args are passed as they are."""
         if command not in self._commands:
             raise ToolError(
                 f"{command!r} is not an allowed command.{suggest(command, self._commands)}"
