@@ -12,6 +12,9 @@ COMMANDS = {
     "drive": "run tests with you, or a coding agent, as the planner",
     "mcp": "offer `drive` over the Model Context Protocol",
     "tools": "list every tool",
+    "show": "print recordings as numbered steps in words",
+    "check": "validate recordings, with no browser",
+    "export": "turn recorded calls into plain Playwright code",
     "doctor": "try the browser and the model's endpoint",
 }
 

@@ -1,0 +1,1 @@
+"""`pageai export`: recorded calls as plain Playwright code."""
