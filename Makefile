@@ -2,11 +2,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: tool-reference seeded-bugs flakes local-model demo test test-slow lint setup
+.PHONY: miniwob miniwob-pages tool-reference seeded-bugs flakes local-model demo test test-slow lint setup
 
-# Replays the examples. Needs no key.
+# Replays the examples, then records a new test and replays that. Needs no key.
 demo: setup
 	$(BIN)/pytest examples --pageai-mode=replay
+	@sh scripts/record-demo.sh $(BIN)/pytest
 
 test: lint
 	$(BIN)/pytest -n 2
@@ -38,6 +39,13 @@ flakes: setup
 tool-reference: setup
 	{ sed '/^### Default set/,$$d' docs/tools.md && $(BIN)/pageai tools --markdown --built-in; } > docs/tools.md.new
 	mv docs/tools.md.new docs/tools.md
+
+# Records MiniWoB++ tasks with the model that is set up, and replays each success 10 times. See docs/miniwob.md.
+miniwob: miniwob-pages
+	$(BIN)/python benchmarks/miniwob/run.py $(ARGS)
+
+miniwob-pages: setup
+	test -d .cache/miniwob/miniwob || $(BIN)/python -m pip install --quiet --no-deps --target .cache/miniwob miniwob==1.1.0
 
 setup: .venv/installed
 	@sh scripts/ensure-browser.sh $(BIN)/python

@@ -119,6 +119,7 @@ function contentsOf(field, name) {
   return [
     isPassword(field) ? `[password${value ? ", filled" : ""}]` : value && `= ${quoted(value)}`,
     field.localName === "input" && VALUE_FORMATS[field.type] && `[${field.type}, as ${VALUE_FORMATS[field.type]}]`,
+    field.localName === "textarea" && "[multiline]",
     hint && !value && hint !== name && `hint ${quoted(hint)}`,
     role === "slider" && `[${end("min") ?? 0}..${end("max") ?? 100}]`,
     boxes > 1 && `[first of ${boxes} boxes]`,
