@@ -9,10 +9,10 @@ from ..recordings.format import Section, Target, digest
 from ..text.patterns import whole
 from ..text.templates import ANY_NUMBER, Scope
 from ..text.wording import words_of
-from .identity.marks import company_marks
+from .identity.marks import company_marks, stems_of
 from .query import FIELDS
 
-_SMALL_WORDS = {"your", "our", "all", "details", "information", "info", "settings", "list", "section", "…"}
+_SMALL_WORDS = {"your", "our", "all", "detail", "information", "info", "setting", "list", "section", "…"}
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Place:
     replaced: set[str]  # those for which it has others
 
     def changes(self) -> list[str]:
-        return [note for note in (self._area_change, self._section_change) if note]
+        return [note for note in (self._area_change, self._section_change, self._page_change) if note]
 
     def refusal(self, page_has: Callable[[str], bool]) -> str:
         if self._joined_a_record and not (self._is_unique or self._same_form or self.target.role in FIELDS):
@@ -33,6 +33,8 @@ class Place:
             return f"{self._area_change}, and nothing shows that it is the same"
         if self._section_change and not self._may_change_section(page_has):
             return self._section_change
+        if self._page_change and not (self._is_unique or self.target.area):
+            return self._page_change
         return ""
 
     @property
@@ -74,11 +76,25 @@ class Place:
             return ""
         return f"it is now under {now!r}"
 
+    @cached_property
+    def _page_change(self) -> str:
+        """A page's heading often holds data, so it counts only where the instruction spoke of it."""
+        was = next((each for each in self.target.sections if each.kind == "page" and not self._is_under(each)), None)
+        now = next((each["text"] for each in self.facts["sections"] if each["kind"] == "page"), "")
+        if was is None or not self._says_otherwise(was, now):
+            return ""
+        return f"it was on the page {self.scope.fill(was.text)!r}, and is now on {now!r}"
+
+    def _says_otherwise(self, was: Section, now: str) -> bool:
+        """Whether a word of the instruction gave way to another: "the billing city" is not under "Shipping"."""
+        lost = set(was.spoken.split()) - stems_of(now) - _SMALL_WORDS
+        return bool(lost and stems_of(now) - stems_of(self.scope.fill(was.text)) - _SMALL_WORDS)
+
     @property
     def _is_unique(self) -> bool:
         """Whether it has an identifier that nothing else is likely to have. Any form may have a field "city"."""
         unique = {"id", "testId"} | (set() if ANY_NUMBER in self.target.href else {"href"})
-        return bool((self.kept & unique) - set(self.target.shared))
+        return bool((self.kept & unique) - set(self.target.shared)) and not self._is_contradicted
 
     @property
     def _same_form(self) -> bool:
@@ -108,17 +124,15 @@ class Place:
         was, now = self._left_section, self.facts["heading"]
         if was is None:
             return bool(self.kept or self.target.row) or self._looks_settled
-        if self.target.position and not was.spoken and self.target.in_row:
-            return True
-        old_words, new_words = words_of(self.scope.fill(was.text)), words_of(now)
-        related = bool(old_words & new_words - _SMALL_WORDS)
-        if now and was.spoken and not related:
-            return False  # "the billing city" is not under "Shipping"
-        if self._is_unique:
+        if self._says_otherwise(was, now):
+            return False
+        if self._is_unique or (self.target.position and self.target.in_row):
             return True
         if page_has(was.text):  # the section is still there, so the element has left it, or its title is restyled
             return not now and (self._looks_settled or bool(self.kept))
-        if not now or (related and old_words ^ new_words <= _SMALL_WORDS):
+        old_words, new_words = (stems_of(text) - _SMALL_WORDS for text in (self.scope.fill(was.text), now))
+        if not now or (old_words and old_words == new_words):
             return not self._is_contradicted
         extended = old_words < new_words or new_words < old_words
-        return extended and (self._looks_settled or bool(self.kept))
+        same_record = bool(self.target.row and old_words & new_words)
+        return (extended or same_record) and (self._looks_settled or bool(self.kept))

@@ -38,6 +38,11 @@ def _roles_for(target: Target) -> list[str]:
     return [*roles, *(UNDECLARED if target.role in UNDECLARED else ())]
 
 
+def _may_gain_label(target: Target) -> bool:
+    known_otherwise = not {"testId", "field", "id"}.isdisjoint(target.required)
+    return target.role in FIELDS and not target.name and known_otherwise
+
+
 def values_digest(scope: Scope, templates: list[str]) -> str:
     """Tells whether a replay has the values of its recording. Secrets are left out of it."""
     names = {name for template in templates for name in names_in(template)} - set(scope.secrets)
@@ -73,7 +78,7 @@ def build_query(target: Target, scope: Scope, way: Way = "name") -> dict[str, An
     }
     if way != "name":
         facts[way] = fact_pattern(target, way, scope)
-    elif target.name is not None:
+    elif target.name is not None and not _may_gain_label(target):
         facts["name"] = name_pattern(target.name, scope, loose=loose, cased=True)
     # A translated page has other words in its headings, but the same data in them.
     sections = [each.text for each in target.sections if each.required and (way != "testId" or names_in(each.text))]

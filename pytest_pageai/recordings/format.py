@@ -48,7 +48,7 @@ class Section(Data):
     kind: Literal["section", "dialog", "page"]
     text: str
     required: bool = False
-    spoken: bool = False  # the instruction has a word of it
+    spoken: str = ""  # the words of it that the instruction has too
 
 
 class Position(Data):

@@ -39,7 +39,7 @@ def named_anchors(study: Study, target: Target) -> list[Anchor]:
     anchors: list[Anchor] = []
     covered = set() if study.facts["composite"] else set(names_in(study.restore(study.facts["name"])))
     for near in study.nearby:
-        if not _is_about_element(near) or _is_prose(study, near):
+        if not _is_about_element(study, near) or _is_prose(study, near):
             continue
         values = set(names_in(study.restore(near.text)))
         spoken = values or _spoken_words(study, near)
@@ -51,10 +51,16 @@ def named_anchors(study: Study, target: Target) -> list[Anchor]:
     return bound(study, target, anchors)
 
 
-def _is_about_element(near: Nearby) -> bool:
-    out_of_reach = not near.holder and (near.size > _NEAR or near.heading)
+def _is_about_element(study: Study, near: Nearby) -> bool:
+    out_of_reach = not near.holder and (near.size > _NEAR or near.heading or near.apart)
     too_weak = near.weak and not (near.lead and near.holder == "row")
-    return not (out_of_reach or too_weak or near.is_action)
+    fellow_item = near.peer and not near.column and _is_named_outright(study)  # "Move Alpha below Gamma"
+    return not (out_of_reach or too_weak or fellow_item or near.is_action)
+
+
+def _is_named_outright(study: Study) -> bool:
+    name = study.facts["name"]
+    return bool(study.names_in_instruction(name) or names_in(study.restore(name)))
 
 
 def _is_prose(study: Study, near: Nearby) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from ...text.patterns import fold, mask_volatile
 from ...text.redaction import redact
 from ...text.templates import escape
+from ...text.wording import words_of
 from ..query import family_of
 
 
@@ -17,6 +18,10 @@ def name_mark(kind: str, text: str) -> str:
 def marks_of(role: str, name: str, field: str, test_id: str) -> list[str]:
     kinds = {family_of(role)[0]: name, "field": field, "testId": test_id}
     return [name_mark(kind, text) for kind, text in kinds.items() if text]
+
+
+def stems_of(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in words_of(text)}
 
 
 def company_marks(texts: Iterable[str]) -> set[str]:

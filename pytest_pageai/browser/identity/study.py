@@ -38,6 +38,8 @@ class Nearby:
     heading: bool
     labels: bool  # it is some field's label
     weak: bool  # a picture's description, or what is typed into a field
+    peer: bool  # its element is like this one
+    apart: bool  # it is under another heading
     before: bool
     size: int  # how many texts are as near as this one
     level: int  # how many rows lie between

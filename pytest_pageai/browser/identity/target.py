@@ -9,13 +9,12 @@ from ...errors import ToolError
 from ...recordings.format import Fact, Section, Target, digest
 from ...text.patterns import is_only_volatile
 from ...text.templates import escape, names_in
-from ...text.wording import words_of
 from .. import engine
 from ..element import Element
 from ..engine import Surface
 from ..query import COUNT, FIELDS, PRESSED, UNDECLARED
 from .anchors import default_anchors, named_anchors
-from .marks import company_marks, marks_of
+from .marks import company_marks, marks_of, stems_of
 from .narrowing import set_apart
 from .position import pick_by_position, stand_for_every_item
 from .study import Naming, Study
@@ -81,7 +80,7 @@ def _target(study: Study, *, reading: bool = False, every: bool = False) -> Targ
     if not target.name and not (target.position and target.position.place is not None):
         _require_some_fact(study, target)
     set_apart(study, target)
-    target.shared = [way for way in _OTHER_WAYS if target.fact(way) and study.matches(target, way).count > 1]
+    target.shared = _shared_identifiers(study, target)
     _forget_unused_facts(target)
     return target
 
@@ -154,15 +153,16 @@ def _name(study: Study) -> str:
 
 def _sections(study: Study) -> list[Section]:
     """The nearest section, the page's heading, and those between that the instruction names."""
+    asked = stems_of(study.wording.text) - stems_of(study.facts["name"])
     sections: list[Section] = []
     for each in study.facts["sections"]:
         kind = each["kind"]
         text = study.template(each["text"], keep_small=kind != "dialog" and "(" not in each["text"])
         required = kind == "dialog" or bool(names_in(text) or study.names_in_instruction(each["text"]))
-        spoken = bool(study.wording.words & words_of(each["text"]) - words_of(study.facts["name"]))
+        spoken = "" if required else " ".join(sorted(stems_of(each["text"]) & asked))
         nearest = all(section.kind == "page" for section in sections)
         if required or nearest or kind == "page":
-            sections.append(Section(kind=kind, text=text, required=required, spoken=spoken and not required))
+            sections.append(Section(kind=kind, text=text, required=required, spoken=spoken))
     return sections
 
 
@@ -191,6 +191,12 @@ def _facts_to_go_by(study: Study, target: Target) -> list[Fact]:
     label: list[Fact] = [] if is_only_volatile(study.facts["label"]) else ["label"]
     place: list[Fact] = ["column", *label] if target.row else [*label, "column"]
     return ["testId", "id", *place, "classes"]
+
+
+def _shared_identifiers(study: Study, target: Target) -> list[Fact]:
+    shared: list[Fact] = [way for way in _OTHER_WAYS if target.fact(way) and study.matches(target, way).count > 1]
+    # Every instance of a web component has the same ids inside.
+    return [*shared, "id"] if target.id and study.facts["inComponent"] else shared
 
 
 def _forget_unused_facts(target: Target) -> None:

@@ -80,16 +80,31 @@ function hasBox(element) {
   return box.width > 0 && box.height > 0 && !isFoldedAway(element);
 }
 
+function liesUnder(element, other) {
+  const box = element.getBoundingClientRect();
+  const top = topElementAt(box.left + box.width / 2, box.top + box.height / 2);
+  return top !== element && holds(other, top);
+}
+
+// A code editor takes its keys in a text area that it keeps out of sight, in a box of its own.
+function isEditorInput(element) {
+  const box = element.localName === "textarea" && styleOf(element).position === "absolute" && element.parentElement;
+  return !!box && box.childElementCount === 1 && isRendered(element) && isClippedAway(box) && hasBox(parentOf(box));
+}
+
 // Styled check boxes and file pickers hide the real input and show its label.
 function shownPartOf(element) {
   if (!element.matches("input[type=checkbox],input[type=radio]")) return element;
   const label = [...element.labels].find(hasBox);
-  return label && (!hasBox(element) || styleOf(element).opacity === "0" || isCovered(element)) ? label : element;
+  const { opacity, pointerEvents, clip } = styleOf(element);
+  const isHidden = () => !hasBox(element) || opacity === "0" || pointerEvents === "none" || clip !== "auto";
+  return label && (isHidden() || isCovered(element) || liesUnder(element, label)) ? label : element;
 }
 
 const isShown = memoized(
   (element) =>
     hasBox(element) ||
+    isEditorInput(element) ||
     (element.matches("input[type=checkbox],input[type=radio]") && [...element.labels].some(hasBox)) ||
     (element.matches("input[type=file]") && isRendered(parentOf(element))),
 );

@@ -54,10 +54,12 @@ const isPeer = (one, other) =>
 
 // Whether an ancestor is one row or card among others: by its tag, or because its neighbour has the same control.
 function isItemAround(ancestor, element) {
+  if (isHeaderRow(ancestor)) return false;
   if (ancestor.matches(ITEMS) || roleOf(ancestor) === "dialog") return true;
   if (ancestor === element || ancestor.matches("td,th")) return false;
   return neighboursOf(ancestor).some(
     (other) =>
+      other.localName === ancestor.localName &&
       sizeOf(other) <= MOST_IN_ITEM &&
       findAll(other, element.localName).some((peer) => isPeer(peer, element) && isShown(peer)),
   );

@@ -55,7 +55,8 @@ function sectionsOf(element, root) {
       rank = rankOf(heading);
       add(rank === 1 ? "page" : "section", headingText(heading), box);
     }
-    if (!branch.matches("summary,legend")) add(roleOf(box) === "dialog" ? "dialog" : "section", captionOf(box), box);
+    if (!branch.matches("summary,legend,caption,figcaption"))
+      add(roleOf(box) === "dialog" ? "dialog" : "section", captionOf(box), box);
     if (roleOf(box) === "dialog") break;
   }
   return sections;

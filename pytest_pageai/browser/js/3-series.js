@@ -1,6 +1,7 @@
 // Items that repeat, and an element's position among them.
 
-const isHeaderRow = (row) => row.matches("tr,[role=row]") && !row.querySelector("td,[role=cell],[role=gridcell]");
+const isHeaderRow = (row) =>
+  row.matches("thead>tr") || (row.matches("tr,[role=row]") && !row.querySelector("td,[role=cell],[role=gridcell]"));
 
 // The rows of a list, or the like siblings of a card, in the order in which they show.
 function itemsIn(list, like) {

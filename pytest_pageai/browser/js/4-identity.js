@@ -1,11 +1,14 @@
 // The facts about an element. Choosing among them and judging them is done in Python.
 
-// Without the host, which differs between deployments, and for a frame without the session that its query holds.
+// Without the app's own host, which differs between deployments, and for a frame without any host or session.
 function addressOf(element) {
   const isFrame = roleOf(element) === "iframe";
-  const address = (element.getAttribute(isFrame ? "src" : "href") ?? "").replace(/^(\w+:)?\/\/[^/?#]*/, "");
+  const address = element.getAttribute(isFrame ? "src" : "href") ?? "";
   if (/^(#!?$|javascript:|data:|blob:)/i.test(address)) return "";
-  return (isFrame ? address.replace(/[?#].*/, "") : address).slice(0, 300);
+  const [origin, host] = address.match(/^(?:\w+:)?\/\/([^/?#:]*)[^/?#]*/) ?? [""];
+  const rest = address.slice(origin.length, 300);
+  if (isFrame) return rest.replace(/[?#].*/, "");
+  return host && host !== location.hostname ? `//${host}${rest}` : rest;
 }
 
 const PLAIN_FACTS = {
@@ -86,6 +89,7 @@ function kindOf(level) {
 }
 
 function textsAround(element, root) {
+  const heading = PLAIN_FACTS.heading(element, root);
   let crossed = 0;
   return levelsAround(element, root).map((level) => {
     const lead = leadOf(level.pieces);
@@ -98,6 +102,8 @@ function textsAround(element, root) {
       heading: !!piece.element.closest(HEADINGS),
       labels: !!piece.element.closest("label,legend"),
       weak: !!piece.weak,
+      peer: looksTheSame(piece.element, element) && roleOf(piece.element) === roleOf(element),
+      apart: PLAIN_FACTS.heading(piece.element, root) !== heading,
       before: !!(element.compareDocumentPosition(piece.element) & BEFORE_OR_INSIDE),
     }));
     const depth = level.item ? crossed++ : crossed;
@@ -130,6 +136,7 @@ QUESTIONS.study = ({ pin }, root) => {
     ...factsOf(element, root),
     around: textsAround(element, root),
     composite: isComposite(element),
+    inComponent: element.getRootNode() !== document,
     guessed: !!nameOf(element) && !statedName(element),
     series: seriesAround(element, root).map((item) => ({
       item: item.localName,
