@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: miniwob miniwob-pages tool-reference seeded-bugs flakes local-model demo test test-slow lint setup
+.PHONY: miniwob miniwob-pages tool-reference seeded-bugs flakes local-model demo test test-slow test-package test-compat lint setup
 
 # Replays the examples, then records a new test and replays that. Needs no key.
 demo: setup
@@ -15,6 +15,14 @@ test: lint
 # Runs that need many processes: xdist, shards, reruns and a remote browser.
 test-slow: setup
 	$(BIN)/pytest tests/slow
+
+# A wheel, and an install from a git URL, must each run the examples outside the checkout.
+test-package:
+	sh scripts/test-package.sh $(PYTHON)
+
+# The lowest versions that pyproject.toml allows, and Firefox. See docs/compatibility.md.
+test-compat:
+	sh scripts/test-compat.sh $(PYTHON)
 
 lint: setup
 	$(BIN)/ruff check .
