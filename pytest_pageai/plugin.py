@@ -8,10 +8,12 @@ from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, cast
 
 import pytest
-from playwright.sync_api import BrowserType, Page
+from playwright.sync_api import Browser, BrowserContext, BrowserType, Page
 
 from . import hooks
 from .browser.launch import browser_executable
+from .browser.presence import note_launch
+from .browser.sockets import watch
 from .errors import PageAIError
 from .options import add_options, read_settings
 from .page import AIPage, current_tests, install
@@ -57,7 +59,10 @@ def _choose_browser(config: pytest.Config, browser_path: str | None) -> None:
                     options["executable_path"] = browser_executable(browser_type, browser_path)
                 except PageAIError as error:
                     raise error.with_traceback(None) from None
-            return launch(browser_type, *arguments, **options)
+            launched = launch(browser_type, *arguments, **options)
+            note_launch(launched, options)
+            watch(launched)
+            return launched
 
         return launch_chosen
 
@@ -143,7 +148,9 @@ class Plugin:
             value = yield
         finally:
             self.fixture = outer
-        if fixturedef.argname == "browser_context_args" and isinstance(value, dict):
+        if issubclass(type(value), (Browser, BrowserContext)):  # isinstance would wake a lazy object
+            watch(value)  # a remote browser is not launched
+        elif fixturedef.argname == "browser_context_args" and isinstance(value, dict):
             self.base_url = value.get("base_url")
         elif fixturedef.argname == "output_path" and self.attempt is not None and isinstance(value, str):
             self.attempt.output_path = value

@@ -16,6 +16,7 @@ GIVEN = {
     "strict": True,
     "update": True,
     "rerecord": "Sign up",
+    "demonstrate": True,
     "allow_live": True,
     "app_origins": ["https://a.test", "https://b.test:8443"],
     "ignore_urls": ["*/ping", "*/metrics/*"],

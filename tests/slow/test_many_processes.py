@@ -60,6 +60,7 @@ def run(project, *arguments):
 def add_stale_helper(project):
     folder = project.path / "__pageai__/conftest"
     (folder / "old.json").write_text(json.dumps(json.loads((folder / "once.json").read_bytes()) | {"function": "old"}))
+    project.edit("conftest.py", "import pytest", "import pytest\ndef old(page): page.ai('Push Gold')")
 
 
 @pytest.mark.parametrize("dist", ["load", "loadfile", "loadscope", "loadgroup", "worksteal", "each"])
