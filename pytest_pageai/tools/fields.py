@@ -207,6 +207,11 @@ def _options_named(options: list[dict[str, str]], wanted: str, replaying: bool) 
     return found[:1] if len({options[at]["value"] for at in found}) == 1 else found
 
 
+def chord_of(key: str) -> str:
+    """A key or chord as Playwright spells it."""
+    return "+".join(_KEY_NAMES.get(part.strip().lower(), part.strip() or part) for part in key.split("+"))
+
+
 @builtin("action")
 def press_key(
     context: ToolContext,
@@ -215,7 +220,7 @@ def press_key(
     times: Annotated[int, Field(ge=1, le=_MOST_PRESSES)] = 1,
 ) -> None:
     """Press a key or chord, such as Enter, ArrowDown or Control+a."""
-    chord = "+".join(_KEY_NAMES.get(part.strip().lower(), part.strip() or part) for part in key.split("+"))
+    chord = chord_of(key)
     if selector is None:
         context.page.keyboard.press(chord)
     else:
