@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -39,7 +40,8 @@ class HandOver:
         self._windows: dict[Page, Window] = {}
         self._queue: deque[Gesture] = deque()
         self._note, self._corner = "", 0
-        self._is_over = self._is_typing = False
+        self._typing_in: set[Page] = set()
+        self._is_over = False
         self._active_at = time.monotonic()
 
     def run(self) -> str | None:
@@ -70,7 +72,8 @@ class HandOver:
         context, records = self._context, self._steps is not None
         steps = [f"{number}. {step.description}" for number, step in enumerate(context.log.steps, 1)]
         names = [f"{{{name}}}" for name in dict.fromkeys(names_in(context.wording.template))]
-        instruction = context.scope.fill(context.wording.template) if records else ""
+        unspoken = replace(context.scope, secrets={name: f"{{{name}}}" for name in context.scope.secrets})
+        instruction = unspoken.fill(context.wording.template).strip() if records else ""
         return {
             "title": "Recording that step…"
             if busy
@@ -112,31 +115,44 @@ class HandOver:
                 self._idle()
             elif gesture.kind == "stop":
                 raise ModelError("The person at the browser failed the test.", Reason=gesture["text"])
+            elif gesture.kind == "resume" and self._demonstrates and not self._context.log.steps:
+                self._note = "There is no step yet, and a recording without steps could never fail."
             elif gesture.kind == "resume":
                 return str(gesture["text"])
             else:
                 self._take(gesture)
 
-    def _collect(self, *, flush: bool = False) -> None:
+    def _collect(self) -> None:
+        found = self._ask_tabs(0)
+        acts = [each["at"] for each in found if each.kind not in (*_FOCUSING, "move", "navigation")]
+        if acts and self._typing_in:
+            found += self._ask_tabs(max(acts))  # typing in another frame or tab is over too
+        self._queue += sorted(found, key=lambda gesture: gesture["at"] or 0)
+
+    def _ask_tabs(self, before: float) -> list[Gesture]:
         found: list[Gesture] = []
-        self._is_typing = False
-
-        def ask(page: Page) -> None:
-            if page not in self._windows:
-                self._windows[page] = Window(page)
-            state = self._panel(busy=any(each.kind not in (*_FOCUSING, "type") for each in self._queue))
-            for surface, answer in self._session.ask_frames(page, "personGestures", flush=flush, **state):
-                found.extend(Gesture(each["kind"], page, surface, each) for each in answer["gestures"])
-                self._is_typing |= answer["typing"]
-            if self._windows[page].navigated:
-                self._windows[page].navigated = False
-                found.insert(0, Gesture("navigation", page, page))
-
         for page in self._session.context.pages:
-            self._guarded(partial(ask, page))
-        if not flush and self._is_typing and any(each.kind not in (*_FOCUSING, "type", "move") for each in found):
-            self._collect(flush=len(self._windows) > 1 or len(self._context.page.frames) > 1)  # typing in another frame
-        self._queue += found
+            self._guarded(partial(self._ask_tab, page, before, found))
+        return found
+
+    def _ask_tab(self, page: Page, before: float, found: list[Gesture]) -> None:
+        """Adds to `found` as it goes, so that nothing is lost where a dialog interrupts it."""
+        if page not in self._windows:
+            self._windows[page] = Window(page)
+        state = self._panel(busy=any(each.kind not in (*_FOCUSING, "type") for each in self._queue))
+        known, is_typing = len(found), False
+        for surface, answer in self._session.ask_frames(page, "personGestures", before=before, **state):
+            found.extend(Gesture(each["kind"], page, surface, each) for each in answer["gestures"])
+            is_typing |= answer["typing"]
+        if self._windows[page].navigated:
+            self._windows[page].navigated = False
+            found.append(Gesture("navigation", page, page))
+        if is_typing:
+            self._typing_in.add(page)
+        elif page in self._typing_in:
+            self._typing_in.remove(page)
+            if len(found) == known:
+                raise ModelError("The page left while the person was typing, so the text cannot be recorded.")
 
     def _next_gesture(self) -> Gesture | None:
         queue = self._queue
@@ -146,7 +162,7 @@ class HandOver:
 
     def _idle(self) -> None:
         self._check_patience()
-        if self._recorder and (self._is_typing or self._queue or time.monotonic() - self._active_at > _EFFECTS_SECONDS):
+        if self._recorder and (self._typing_in or self._queue or time.monotonic() - self._active_at > _EFFECTS_SECONDS):
             self._guarded(self._recorder.finish)
         self._guarded(lambda: self._session.pause(_POLL_MS))
 

@@ -78,8 +78,8 @@ class _Walk:
             )
         return True
 
-    def _screen(self) -> Screen:
-        return Screen(self._brief.view_lines(), self._fill)
+    def _screen(self, *, is_final: bool = True) -> Screen:
+        return Screen(self._brief.view_lines(), self._fill, is_final=is_final)
 
     def _read_whole(self) -> None:
         """Before anything is done: keep the steps that lead to the end, and decline unless the first does."""
@@ -143,8 +143,8 @@ class _Walk:
         self._chosen_in.add(ref)
 
     def _only_move(self, steps: list[Step]) -> tuple[Move, int]:
-        for _ in self._brief.polls():
-            screen = self._screen()
+        for last in self._brief.polls():
+            screen = self._screen(is_final=last or self._last is None)
             found: list[tuple[Move, int]] = []
             for step in steps:
                 moves = [(move, step.end) for move in self._moves(step.reading, screen)]

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from ..text.patterns import squash
@@ -95,10 +96,14 @@ def _nodes(lines: list[str]) -> Iterator[Node]:
 
 
 class Screen:
-    def __init__(self, lines: list[str], fill: Callable[[str], str]) -> None:
-        self._fill = fill
+    def __init__(self, lines: list[str], fill: Callable[[str], str], *, is_final: bool = True) -> None:
+        """`is_final`: nothing that an earlier step has set off can still appear."""
+        self._fill, self._is_final = fill, is_final
         self.nodes = list(_nodes(lines))
         self._by_name: dict[str, list[Node]] = defaultdict(list)
+        for group, first in pairwise(self.nodes):
+            if group.role == "group" and first.parent is group and first.role in ("text", "heading"):
+                group.name = group.name or first.name  # a fieldset's legend
         for node in self.nodes:
             self._by_name[plain_name(node.name)].append(node)
 
@@ -111,7 +116,8 @@ class Screen:
         if name.roles is not None:
             able = name.roles if action in _POINTER and action != "toggle" else name.roles & frozenset().union(*kinds)
             # People call a link that is styled as a button a button.
-            kinds = [able, frozenset({"link", "clickable"} if able == {"button"} and action != "upload" else ())]
+            loosely = able == {"button"} and action != "upload" and self._is_final
+            kinds = [able, frozenset({"link", "clickable"} if loosely else ())]
         return next(filter(None, ([node for node in nodes if node.role in kind] for kind in kinds)), [])
 
     def moves(self, reading: Reading) -> list[Move]:

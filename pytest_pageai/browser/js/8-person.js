@@ -30,7 +30,7 @@
 
   function add(kind, element, details = {}) {
     endTyping();
-    queue.push({ kind, pin: element ? pinOf(element) : null, at: performance.now(), ...details });
+    queue.push({ kind, pin: element ? pinOf(element) : null, at: Date.now(), ...details });
   }
 
   function usePanel(part) {
@@ -39,7 +39,7 @@
       const text = field?.value ?? "";
       if (field && typing?.pin === pinOf(field)) typing = null;
       add(field ? "email" : "note", field, { text: field ? text : "First click the field for the address." });
-    } else if (part === "move") queue.push({ kind: "move" });
+    } else if (part === "move") queue.push({ kind: "move", at: Date.now() });
     else if (part === "resume" || part === "stop") add(part, null, { text: personPanel.said() });
   }
 
@@ -165,7 +165,7 @@
     field = group[0] ?? field;
     if (typing?.pin !== pinOf(field)) endTyping();
     const text = group.length ? group.map((box) => box.value).join("") : field.value ?? field.innerText.replace(/\n$/, "");
-    typing = { kind: "type", pin: pinOf(field), text, boxes: group.map(pinOf), password: isPassword(field) };
+    typing = { kind: "type", pin: pinOf(field), at: typing?.at ?? Date.now(), text, boxes: group.map(pinOf), password: isPassword(field) };
     const isCode = group.length > 1 || field.matches("[autocomplete=one-time-code]");
     if (isCode && text.length === (group.length > 1 ? group.length : field.maxLength)) {
       event.stopImmediatePropagation();
@@ -198,13 +198,13 @@
     if (self === top) personPanel.show(state);
   };
 
-  // A click waits for a moment, since it may become a double click. With `flush`, typing counts as over.
+  // A click waits for a moment, since it may become a double click. Typing that began `before` a time counts as over.
   QUESTIONS.personGestures = (state) => {
     QUESTIONS.personArrives(state);
     expected = null;
-    if (state.flush) endTyping();
+    if (typing?.at < state.before) endTyping();
     const last = queue.at(-1);
-    const waits = !state.flush && last?.kind === "click" && performance.now() - last.at < SECOND_CLICK_MS;
+    const waits = last?.kind === "click" && Date.now() - last.at < SECOND_CLICK_MS;
     return { gestures: queue.splice(0, queue.length - waits), typing: !!typing };
   };
 
