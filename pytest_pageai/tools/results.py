@@ -10,6 +10,7 @@ from ..browser.element import Element
 from ..browser.engine import Surface
 from ..text.redaction import UNNAMED, redact
 from .context import ToolContext
+from .reading import wait_for_rest
 from .toolkits.credentials import MASK, names_a_credential
 
 Item = TypeVar("Item")
@@ -54,6 +55,13 @@ def learn_passwords(context: ToolContext) -> None:
     for _, passwords in context.session.ask_frames(context.page, "passwords"):
         for password in passwords:
             redact.add(UNNAMED, password, context.page.url)
+
+
+def prepare_audit(context: ToolContext) -> None:
+    """An audit of a page that is still being drawn would find nothing. A flow has waited already."""
+    if context.direct:
+        wait_for_rest(context)
+    learn_passwords(context)
 
 
 def surface_of(context: ToolContext, element: Element | None) -> Surface:

@@ -23,6 +23,8 @@ def test_frames_and_shadow_roots_are_covered(show, lab):
             <div style="height: 20000px"></div><iframe title=Lazy loading=lazy src=/lazy></iframe>""")
         )
         report = page.run("runAccessibilityTest", rules="image-alt")
+        inside = page.run("runAccessibilityTest", rules="image-alt", scope={"element": ["#far"], "frame": "#other"})
+    assert targets(inside, "image-alt") == ["#far"]
     assert isinstance(report, AccessibilityReport)
     assert sorted(targets(report, "image-alt")) == [
         "#host >> #shaded",
@@ -36,11 +38,15 @@ def test_frames_and_shadow_roots_are_covered(show, lab):
 
 
 def test_scope_tags_and_rules_narrow_it_and_a_misspelt_one_is_refused(show):
-    page = show(document("<p id=a><img></p><p id=b><button></button></p><h4>Skipped levels</h4>"))
+    page = show(
+        document("<p id=a><img></p><p id=b><button></button></p><h4>Skipped levels</h4><iframe hidden></iframe>")
+    )
 
     def broken_rules(**params):
         return {each.id for each in page.run("run_accessibility_test", **params).violations}
 
+    with pytest.raises(ToolError, match="not a valid selector"):
+        broken_rules(exclude="p[")
     assert broken_rules() == {"image-alt", "button-name", "heading-order"}
     assert broken_rules(scope="#a") == broken_rules(selector=page.locator("#a")) == {"image-alt"}
     assert broken_rules(tags=["wcag2a"], exclude="#a") == {"button-name"}
@@ -61,6 +67,13 @@ def test_a_strict_policy_a_paused_clock_and_the_pages_own_globals(show):
     assert [each.id for each in report.violations] == ["label"]
     assert "hunter2" not in f"{report}{report.violations[0].nodes}"
     assert page.evaluate("window.axe") == "ours"
+
+
+def test_it_waits_for_a_page_that_is_still_being_drawn(show, lab):
+    lab.site["/part"] = "<img>"
+    draw = "fetch('/part').then((part) => part.text()).then((html) => setTimeout(() => (wait.outerHTML = html), 300))"
+    page = show(document(f"<p id=wait aria-busy=true>Loading</p><script>{draw}</script>"), timeout=5000)
+    assert [each.id for each in page.run("runAccessibilityTest").violations] == ["image-alt"]
 
 
 def test_replay_fails_on_a_new_finding_only(lab):

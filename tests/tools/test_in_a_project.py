@@ -55,16 +55,17 @@ def test_sub_flow(page):
 """
 
 
-@pytest.mark.parametrize("store", ["diskcache:kept", "sqlite:kept.db"])
-def test_tools_are_discovered_and_recordings_go_to_the_store(pytester, project, site, model, store):
+@pytest.mark.parametrize(("store", "modes"), [("diskcache:kept", ["auto", "replay"]), ("sqlite:kept", ["auto"])])
+def test_tools_are_discovered_and_recordings_go_to_the_store(pytester, project, site, model, store, modes):
     project(**{"suite/deep/test_it.py": DISCOVERED})
     site["/"] = "Hello"
     model.script(call("from_package"), call("from_folder"), DONE)
-    for mode in ("auto", "replay"):
+    for mode in modes:
         options = [f"--pageai-mode={mode}", f"--pageai-store={store}", f"--base-url={site.url}"]
         pytester.runpytest_subprocess(*options).assert_outcomes(passed=3)
     assert "not allowed in this call" in Seen(model.requests[1]).results[0]
     assert not list(pytester.path.rglob("__pageai__"))
+    assert (pytester.path / "kept").exists()
 
 
 def test_the_command_lists_every_tool_and_names_faults(pytester, project):

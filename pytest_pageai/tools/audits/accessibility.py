@@ -16,7 +16,7 @@ from ...browser.element import Element
 from ...errors import ToolError
 from ..base import builtin, suggest
 from ..context import ToolContext
-from ..results import counted, first_lines, learn_passwords, safe_text
+from ..results import counted, first_lines, prepare_audit, safe_text
 from ..schema import ONE_OR_MANY
 
 Names = Annotated[list[str] | None, ONE_OR_MANY]
@@ -101,13 +101,14 @@ def run_accessibility_test(
     exclude: Names = None,
 ) -> AccessibilityReport:
     """Audit the page, or one element, with axe-core. tags (wcag2aa) and rules (image-alt) narrow it. exclude: CSS."""
-    learn_passwords(context)
+    prepare_audit(context)
     root = selector.locator.element_handle() if selector else None
     frame = (root.owner_frame() if root else None) or context.page.main_frame
     _load_axe(frame)
     options = _options(frame, tags or [], rules or [], disable_rules or [])
     scope = {"include": [root] if root else [], "exclude": exclude or []}
-    if frame.child_frames:
+    # Frame by frame takes twice as long, so it is kept for frames that show and are in scope.
+    if _frames_in(frame, scope, options):
         partials = list(_partials(frame, scope, options))
         run, arguments = "finishRun(JSON.parse(`[${first}]`), options)", [",".join(partials), options]
     else:
@@ -153,10 +154,15 @@ def _refuse_unknown(noun: str, names: list[str], known: set[str]) -> None:
             raise ToolError(f"axe-core has no {noun} {name!r}.{suggest(name, known)}")
 
 
+def _frames_in(frame: Frame, scope: Any, options: dict[str, Any]) -> list[dict[str, Any]]:
+    script = f"(given) => {_AXE}.utils.getFrameContexts(...given)"
+    return frame.evaluate(script, [scope, options]) if frame.child_frames else []
+
+
 def _partials(frame: Frame, scope: Any, options: dict[str, Any], depth: int = 0) -> Iterator[str]:
     """The results of a frame and then of the frames in it, in the order in which `axe.finishRun` wants them."""
     yield frame.evaluate(f"async (given) => JSON.stringify(await {_AXE}.runPartial(...given))", [scope, options])
-    for inner in frame.evaluate(f"(given) => {_AXE}.utils.getFrameContexts(...given)", [scope, options]):
+    for inner in _frames_in(frame, scope, options):
         found = ["null"]
         try:
             holder = frame.evaluate_handle(f"(path) => {_AXE}.utils.shadowSelect(path)", inner["frameSelector"])

@@ -10,7 +10,7 @@ from playwright.sync_api import Cookie
 from ...text.urls import same_site
 from ..base import builtin
 from ..context import ToolContext
-from ..results import counted, first_lines, safe_text
+from ..results import counted, first_lines, prepare_audit, safe_text
 
 _GENERATED = re.compile(r"(?<![A-Za-z\d])(?=[A-Za-z]*\d)[A-Za-z\d]{4,}")
 
@@ -79,6 +79,7 @@ class CookieReport:
 @builtin("audit")
 def create_browser_cookie_report(context: ToolContext) -> CookieReport:
     """List the browser's cookies: names, scope, flags, expiry, first or third party. Never their values."""
+    prepare_audit(context)
     url = context.page.url
     cookies = [_describe(each, url) for each in context.page.context.cookies()]
     return CookieReport(safe_text(url), sorted(cookies, key=lambda each: (each.third_party, each.domain, each.name)))

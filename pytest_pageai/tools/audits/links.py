@@ -13,7 +13,7 @@ from ...text.urls import origin_of, same_site
 from ..awaiting import SideThread
 from ..base import builtin
 from ..context import ToolContext
-from ..results import Limit, counted, first_lines, learn_passwords, safe_text, surface_of
+from ..results import Limit, counted, first_lines, prepare_audit, safe_text, safe_url, surface_of
 from .hazards import text_may_act, url_may_act
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class LinkReport:
     def _place(self, url: str) -> str:
         if not origin_of(url):
             return url
-        parts = urlsplit(url)
+        parts = urlsplit(safe_url(url))  # a token differs from run to run, and is no matter for a recording
         own = "" if origin_of(url) == origin_of(self.url) else "(another origin)"
         return (own if same_site(url, self.url) else str(parts.hostname)) + parts.path + f"?{parts.query}".rstrip("?")
 
@@ -71,7 +71,7 @@ def detect_broken_links(
     """Fetch every link of the page, or of one element, except those that may log out or delete."""
     from .link_checker import LinkChecker, Outcome
 
-    learn_passwords(context)
+    prepare_audit(context)
     page, origin = context.page, origin_of(context.page.url)
     texts: dict[str, str] = {}
     outcomes: dict[str, Outcome] = {}
