@@ -63,7 +63,8 @@ def test_late_elements_groups_and_lists_that_the_app_draws(keyless):
         <a href=# onclick="setTimeout(() => more.hidden = false, 600)">More</a>
         <button id=more hidden onclick="country.hidden = false">More</button>
         <div id=country hidden role=combobox aria-label=Country onclick="list.hidden = false">None</div>
-        <ul id=list hidden role=listbox><li role=option data-hit=long>Guinea-Bissau<li role=option data-hit=short>Guinea</ul>"""
+        <ul id=list hidden role=listbox>
+        <li role=option data-hit=long>Guinea-Bissau<li role=option data-hit=short>Guinea</ul>"""
 
     def order(page):
         page.ai("Choose B for Lid, click More, click the More button and select Guinea from Country")

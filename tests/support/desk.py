@@ -24,16 +24,18 @@ def display():
 
 def rows(*parts):
     """A page on which part number n lies where `Hands.click(n)` clicks."""
-    style = "<style>body{margin:0}.row{height:50px}.row>*{display:block;box-sizing:border-box;width:300px;height:40px}</style>"
-    return style + "".join(f"<div class=row>{part}</div>" for part in parts)
+    style = "body{margin:0} .row{height:50px} .row>*{display:block;box-sizing:border-box;width:300px;height:40px}"
+    return f"<style>{style}</style>" + "".join(f"<div class=row>{part}</div>" for part in parts)
 
 
 class Hands:
     def __init__(self, environment, page, test):
         self._environment, self._test = environment, test
         self._left, self._top, self._width, self._height = page.evaluate(
-            "[screenX + (outerWidth - innerWidth) / 2, screenY + outerHeight - innerHeight - (outerWidth - innerWidth) / 2,"
-            " innerWidth, innerHeight]"
+            """() => {
+                const border = (outerWidth - innerWidth) / 2;
+                return [screenX + border, screenY + outerHeight - innerHeight - border, innerWidth, innerHeight];
+            }"""
         )
         self.hand_overs = threading.Semaphore(0)
 

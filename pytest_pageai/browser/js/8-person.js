@@ -1,7 +1,7 @@
 // What a person does, as a queue of gestures. A click or key is held back from the page until Python has taken its
 // element's identity and carries it out. Typing reaches the page at once, and is queued when it is over.
 
-{
+(() => {
   const TYPED = "textarea,input:not([type=checkbox],[type=radio],[type=file],[type=submit],[type=button],[type=reset],[type=image])";
   const MOUSE = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu"];
   const OTHERS = ["keydown", "keypress", "keyup", "beforeinput", "input", "change", "paste", "focusin", "focusout"];
@@ -231,4 +231,4 @@
     personPanel.hide();
     return QUESTIONS.passwords(_, root);
   };
-}
+})();
