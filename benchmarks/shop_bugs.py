@@ -69,7 +69,7 @@ BUGS = [
     Edit("An invisible layer covers the page", "test_add_to_cart", "static/shop.css", "#toast:not(:empty) {",
          "#toast:empty { position: fixed; inset: 0; }\n#toast:not(:empty) {"),
     Edit("Cancel no longer asks first", "test_cancel_an_order", "pages.py", "data-confirm=", "data-confirms="),
-    Edit("Every form is sent twice", "test_cancel_an_order", "static/shop.js",
+    Edit("Every form is sent twice", "test_add_to_cart", "static/shop.js",
          "  send(form, event.submitter).catch", "  send(form, event.submitter);\n  send(form, event.submitter).catch"),
     Edit("A sold-out plant can be added", "test_a_sold_out", "pages.py", "<button disabled>Sold", "<button>Sold"),
     # What the test needs is gone, and something like it is left.

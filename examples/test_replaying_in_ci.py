@@ -19,6 +19,7 @@ def test_change_the_cart(page: AIPage):
     page.goto("/")
     page.ai("Put an Aloe Vera and a Snake Plant in the cart, then open the cart")
     page.ai("Remove the Aloe Vera, make it three Snake Plants, and use the coupon {code}", values={"code": "SPRING10"})
+    page.ai.expect("the Snake Plant is the only item")
     page.ai.expect("the subtotal is $72.00, the discount $7.20 and the total $64.80")
 
 
