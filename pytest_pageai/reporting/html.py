@@ -15,6 +15,7 @@ from .results import Json, counted, describe_cost, describe_usage, drift_of, tot
 
 _MOST_VIEW_CHARACTERS = 10_000_000  # of all that models saw
 _MOST_FINDINGS = 100  # of one audit
+_SHORT_LIST = 5  # in a longer one, an opened test would push the others out of sight
 _METHODS = {"ai": "ai", "run": "run", "analyze": "run"}
 _SOURCES = {"model": "recorded", "replay": "replayed", "repaired": "repaired"}
 
@@ -248,7 +249,7 @@ def render(outcomes: list[Outcome], facts: Facts) -> str:
     tests, sections = _Tests(facts.images), []
     urgent, calm = ([each for each in outcomes if each.needs_attention is wanted] for wanted in (True, False))
     for title, group in (("Needs attention", urgent), ("Other tests" if urgent else "Tests", calm)):
-        rows = [tests.test(each, opened=each is outcomes[0]) for each in group]
+        rows = [tests.test(each, opened=each is outcomes[0] and len(group) <= _SHORT_LIST) for each in group]
         sections.append(tag("section", tag("h2", title), tag("div.tests", rows)) if rows else None)
     left_out = f"{counted(facts.images_left_out, 'screenshot')} did not fit. Run fewer tests to see them all."
     policy = f"default-src 'none'; img-src data:; style-src {style_source}; script-src {script_source}"

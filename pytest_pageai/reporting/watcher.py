@@ -1,6 +1,7 @@
 """Looks in on each call for the logging log, Playwright's trace and the HTML report."""
 
 import logging
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
@@ -19,7 +20,7 @@ from .results import printable
 
 T = TypeVar("T")
 
-_PATIENCE_MS = 2000
+_PATIENCE_MS = 3000
 # These bring their element into view anyway, so doing it a moment sooner changes nothing.
 _SCROLLING = ("click", "doubleClick", "hoverOverElement", "inputText", "inputRandomizedEmailAddress")
 
@@ -80,8 +81,10 @@ class Watcher(Observer):
         try:
             yield
         finally:
-            with suppress(Error):  # the browser is gone, which the call itself reports
-                tracing.group_end()
+            # After Ctrl-C, Playwright may never answer.
+            if isinstance(sys.exception(), Exception | None):
+                with suppress(Error):  # the browser is gone, which the call itself reports
+                    tracing.group_end()
 
     @contextmanager
     def call(self, context: FlowContext) -> Iterator[None]:
