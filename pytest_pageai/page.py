@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast, overload
 
 from playwright.sync_api import Locator, Page, Playwright, sync_playwright
 
-from .errors import PageAIError
+from .errors import CheckFailed, PageAIError
 
 if TYPE_CHECKING:
     from .flows.result import FlowResult
@@ -33,10 +33,11 @@ def _enter(frame: FrameType, work: Callable[["TestRun", "Site"], T]) -> T:
             raise PageAIError("page.ai and page.run work only while pytest runs a test or a fixture.")
         return work(current_tests[-1](), Site.of(frame))
     except PageAIError as error:
-        error.message = redact(error.message)
-        error.details = {label: redact(text) for label, text in error.details.items() if text}
-        error.args, error.__context__ = (error.message,), None
-        failure = error.with_traceback(None)
+        # Kinds that only we tell apart leave as the public kind that they belong to.
+        kinds = [kind for kind in type(error).__mro__ if kind.__module__ == PageAIError.__module__]
+        kind: type[PageAIError] = CheckFailed if CheckFailed in kinds else kinds[0]
+        failure = kind(redact(error.message), **{label: redact(text) for label, text in error.details.items() if text})
+        failure.__cause__ = error.__cause__
     raise failure from failure.__cause__
 
 

@@ -1,5 +1,7 @@
 """What a model can get wrong, and what it is told."""
 
+from itertools import pairwise
+
 import pytest
 
 from pytest_pageai import ModelError, PageAIError, ToolError
@@ -99,7 +101,7 @@ def test_requests_level_off_in_a_long_flow_and_keep_their_prefix(lab):
     sizes = [len(each) for each in lab.model.raw_requests]
     assert max(sizes[30:]) < 1.2 * max(sizes[:14])
     histories = [each["messages"][:-1] for each in lab.model.requests]
-    assert sum(later[: len(earlier)] != earlier for earlier, later in zip(histories, histories[1:], strict=False)) <= 4
+    assert sum(later[: len(earlier)] != earlier for earlier, later in pairwise(histories)) <= 4
 
 
 @pytest.mark.parametrize(
@@ -118,3 +120,9 @@ def test_bad_arguments_are_refused_before_a_model_is_asked(lab, options, cause):
     with pytest.raises(PageAIError, match=cause):
         lab.record(act(**options), path=None)
     assert not lab.model.requests
+
+
+def test_a_flow_is_not_complete_while_its_last_check_has_failed(lab):
+    with pytest.raises(AssertionError, match="does not show 'Paid'"):
+        lab.record(act(), call("assertPage", type="content", expected="Paid"), DONE, DONE, DONE, timeout=50)
+    assert not lab.files

@@ -77,7 +77,7 @@ def test_a_table_is_read_afresh_by_its_columns(lab):
     for page, cause in [
         (orders((1, "$3", ""), columns=("Order", "Total", "Placed")), 'no column "Note"'),
         (orders((1, "Ask us", "")), "data.0.total: 'Ask us' holds 0 numbers"),
-        ("<h1>Orders</h1><p>Something went wrong", "there is no row"),
+        ("<h1>Orders</h1><p>Something went wrong", "there is no list"),
     ]:
         lab.site["/"] = page
         with pytest.raises(CheckFailed, match=cause):

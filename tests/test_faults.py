@@ -73,12 +73,12 @@ def test_a_tab_that_ends_in_mid_flow_is_a_clear_error(lab, ending):
         if ending == "closes":
             page.close()
         else:
-            with pytest.raises(Exception, match="crash|ABORTED"):
+            with pytest.raises(Exception, match=r"crash|ABORTED"):
                 page.goto("chrome://crash")
 
     lab.site["/"] = FORM
     lab.model.script(call("end")).respond(lambda seen: FILL)
-    with pytest.raises(PageAIError, match="closed|crashed"):
+    with pytest.raises(PageAIError, match=r"closed|crashed"):
         lab.record(lambda page: page.ai("Send it", tools=[end]))
     assert not lab.files
 
@@ -89,7 +89,7 @@ def test_an_interrupt_in_mid_flow_passes_through_and_loses_nothing(lab):
         raise KeyboardInterrupt
 
     def body(page):
-        page.ai("Press it", tools=[interrupt])
+        return page.ai("Press it", tools=[interrupt])
 
     lab.site["/"] = f"<button data-hit=a>A</button>{HITS}"
     lab.record(body, FILL[1], DONE)

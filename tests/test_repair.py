@@ -110,3 +110,18 @@ def test_a_missing_row_is_a_finding_and_a_repair_stays_in_its_row(lab):
     lab.site.sent.clear()
     lab.record(remove, press("Remove", "Bob"), press("Remove", "Carol"), DONE, timeout=300)
     assert [each.body for each in lab.site.writes] == ["Carol"]
+
+
+def test_a_repair_cannot_tick_another_box_or_click_something_else_in_its_place(lab):
+    def accept(page):
+        return page.ai("Accept the terms")
+
+    lab.site["/"] = "<main><label><input type=checkbox name=terms> I accept the terms</label></main>"
+    lab.record(accept, call("click", selector="input"), DONE)
+    lab.site["/"] = "<main><label><input type=checkbox name=offers> Send me offers</label></main>"
+    replies = [call("click", selector="input"), call("click", selector="main"), DONE, GIVE_UP]
+    with pytest.raises(PageAIError, match="cannot be completed"):
+        lab.record(accept, *replies, timeout=300)
+    assert ["same choice" in lab.told[0], "was a checkbox" in lab.told[1], "still to be done" in lab.told[2]] == [
+        True
+    ] * 3

@@ -30,6 +30,7 @@ class DialogOpen(ToolError):
             f"A {dialog.type} dialog is open and blocks the page: {dialog.message!r}."
             " Answer it with handleBrowserDialog."
         )
+        self.dialog = dialog
 
 
 @dataclass

@@ -60,7 +60,7 @@ class App:
 
 
 def _document_status(exchanges: list[Exchange], url: str) -> str | None:
-    pages = (each for each in reversed(exchanges) if each.request.resource_type == "document" and each.status)
+    pages = (each for each in reversed(exchanges) if each.is_document and each.status)
     return next((each.status_class for each in pages if each.request.url == url.partition("#")[0]), None)
 
 
@@ -157,8 +157,8 @@ class Awaited:
         recorded = {
             each.status for each in self.effects.requests if (each.method, each.route) == (write.method, write.route)
         }
-        latest = {each.request.url: each for each in same}  # the app's own retry counts
-        wrong = next((each for each in latest.values() if each.status_class not in recorded), None)
+        standing = (each for each in same if not any(map(each.was_retried_by, same)))
+        wrong = next((each for each in standing if each.status_class not in recorded), None)
         if wrong is not None:
             seen = f"it answered {wrong.status}" if wrong.status else "it failed"
             return Shortfall(f"{words} answers {write.status}", seen, final=True)

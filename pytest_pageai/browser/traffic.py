@@ -24,6 +24,7 @@ class Exchange:
     number: int
     heard_at: float
     status: int | None = None  # 0 where it failed
+    next_number: int = 0  # of the first request that began after its answer
 
     @property
     def address(self) -> str:
@@ -61,6 +62,14 @@ class Exchange:
     def writes(self) -> bool:
         return self.request.method not in ("GET", "HEAD", "OPTIONS") and (self.graphql or ("",))[0] != "query"
 
+    def was_retried_by(self, other: "Exchange") -> bool:
+        passing = self.status in (0, 401, 408, 429) or (self.status or 0) >= 500
+        return passing and other.number >= self.next_number and other.request.url == self.request.url
+
+    @property
+    def is_document(self) -> bool:
+        return self.request.resource_type == "document"
+
     @property
     def operation(self) -> str:
         return self.graphql[1] if self.graphql else ""
@@ -89,7 +98,7 @@ class Traffic:
     def _settle(self, request: Request, status: int) -> None:
         exchange = self._exchanges.get(request)
         if exchange is not None and exchange.status is None:
-            exchange.status = status
+            exchange.status, exchange.next_number = status, self.count
             self._last_heard[exchange.address] = time.monotonic()
 
     def since(self, number: int) -> list[Exchange]:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from ..browser.view import read_view
-from ..planners.base import Reply, ToolSpec, Turn
-from ..planners.prompt import task_prompt
+from ..planners.base import Brief, Reply, Request, ToolSpec, Turn
+from ..planners.prompt import system_prompt, task_prompt
 from ..recordings.describe import describe_effects
 from ..text.patterns import contains
 from ..text.templates import names_in
@@ -19,6 +19,19 @@ from .recorder import Recorder, Taken
 
 _MOST_VALUES = 40
 _RECENT_TURNS = 8
+
+
+def first_request(context: FlowContext, kind: str, more: str) -> Request:
+    """The part of a request that stays the same for a whole conversation."""
+    brief = Brief(
+        kind,
+        context.wording.template,
+        context.scope.fill,
+        lambda: whole_view(context),
+        lambda: context.session.polls(context.timeout),
+    )
+    system = system_prompt(kind, live=not context.call.cache)
+    return Request(system, task_for(context, kind, more), tool_specs(context.tools), brief=brief)
 
 
 def tool_specs(tools: Toolbox) -> list[ToolSpec]:

@@ -9,12 +9,9 @@ from .context import FlowContext
 
 
 def _holds_anywhere(step: Step) -> bool:
-    return (
-        step.tool == "assertPage"
-        and step.params["type"].lower() == "url"
-        and not re.sub(r"https?|[*/:.]", "", step.params["expected"])
-        and "*" in step.params["expected"]
-    )
+    expected = step.params.get("expected", "")
+    is_url = step.tool == "assertPage" and step.params["type"].lower() == "url"
+    return is_url and "*" in expected and not re.sub(r"https?|[*/:.]", "", expected)
 
 
 def gap_in_checks(context: FlowContext, steps: list[Step], failed: list[Step], *, strictly: bool) -> str:
@@ -22,39 +19,41 @@ def gap_in_checks(context: FlowContext, steps: list[Step], failed: list[Step], *
     checks = [step for step in steps if step.tool.startswith("assert") and not _holds_anywhere(step)]
     if not checks:
         return "there is no check that could fail"
+    if any(_is_reversal(step, other) for step in failed for other in checks):
+        return "a check failed, and its opposite cannot stand in for it"
+    if name := _unused_placeholder(context, checks):
+        return f"no check uses {{{name}}}"
     wording = context.wording
-    templates = [
-        text
-        for step in checks
-        for text in strings_in([step.params, step.do, [each.as_json() for each in step.targets.values()]])
-    ]
-    used = {name for template in templates for name in names_in(template)}
-    said = " \n ".join([context.scope.fill(step.do) for step in checks])
-    for name in names_in(wording.template):
-        if not any(each == name or each.startswith((f"{name}.", f"{name}@")) for each in used) and not name.startswith(
-            "today"
-        ):
-            if not any(str(context.scope.value(name)) == str(context.scope.value(each)) for each in used):
-                return f"no check uses {{{name}}}"
-    placed = any(
-        "order" in step.params or any(each.position or each.twin for each in step.targets.values()) for step in checks
-    )
+    said = " \n ".join(context.scope.fill(step.do) for step in checks)
     ordinals = re.findall(r"\b(?:first|second|third|last|top|bottom)\b", wording.text.lower())
-    if wording.positions and ordinals and not placed and not any(contains(fold(said), word) for word in ordinals):
+    speaks_of_position = wording.positions and ordinals and not any(contains(fold(said), word) for word in ordinals)
+    if speaks_of_position and not any(map(_tests_position, checks)):
         return "no check tests the position; use assertElement on the item that stands there, or `order`"
-    for step in failed:
-        if any(_is_reversal(step, other) for other in checks):
-            return "a check failed, and its opposite cannot stand in for it"
-    if strictly:
-        numbers = re.findall(r"(?<![\w.,])\d+(?:[.,]\d+)*(?!\w)", wording.text)
-        for wanted in [*wording.quoted, *numbers]:
-            if (
-                not contains(fold(said), fold(wanted))
-                and not contains(said.replace(",", ""), wanted.replace(",", ""))
-                and not re.search(rf"(?<![\d.]){re.escape(wanted)}\.0+\b", said)
-            ):
-                return f"no check tests {wanted!r}"
-    return ""
+    numbers = re.findall(r"(?<![\w.,])\d+(?:[.,]\d+)*(?!\w)", wording.text)
+    untested = (wanted for wanted in [*wording.quoted, *numbers] if strictly and not _says(said, wanted))
+    return next((f"no check tests {wanted!r}" for wanted in untested), "")
+
+
+def _unused_placeholder(context: FlowContext, checks: list[Step]) -> str | None:
+    scope = context.scope
+    used = {name for step in checks for text in strings_in(step.as_json()) for name in names_in(text)}
+    texts = {str(scope.value(name)) for name in used if scope.knows(name)}
+
+    def is_used(name: str) -> bool:
+        by_part = any(each.startswith((f"{name}.", f"{name}@")) for each in used)
+        return by_part or name.startswith("today") or str(scope.value(name)) in texts
+
+    return next((name for name in names_in(context.wording.template) if not is_used(name)), None)
+
+
+def _tests_position(check: Step) -> bool:
+    return "order" in check.params or any(each.position or each.twin for each in check.targets.values())
+
+
+def _says(said: str, wanted: str) -> bool:
+    """A claim's 1299 is in a check's "$1,299.00"."""
+    plain = re.sub(r"(?<=\d)(,(?=\d{3})|\.0+\b)", "", said)
+    return contains(fold(said), fold(wanted)) or contains(plain, wanted.replace(",", ""))
 
 
 def _is_reversal(failed: Step, passed: Step) -> bool:

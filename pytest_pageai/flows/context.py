@@ -2,7 +2,8 @@
 
 import secrets
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -20,7 +21,7 @@ from ..browser.session import Rest, session_of
 from ..errors import ElementNotFound, ToolError
 from ..planners.base import Planner, Reply, Request
 from ..planners.prompt import question_request
-from ..recordings.format import Step, Target
+from ..recordings.format import Step, Target, digest
 from ..text.patterns import mask_volatile
 from ..text.templates import Scope, in_selector, names_in
 from ..text.urls import origin_of, route_pattern
@@ -67,6 +68,8 @@ class FlowContext:
         self.on_expect: Callable[[str], None] = lambda claim: None
         self.on_named_flow: Callable[[str, Mapping[str, Any]], None] = lambda name, values: None
         self.drift: list[str] = []  # met in the current step
+        self.updates: dict[str, Target] = {}  # today's identities of drifted targets, by their digests
+        self.start_text = ""  # of the page, where the call may write a recording
         self.recorder: Recorder | None = None  # while a planner is recording
         self.guidance: list[str] = []  # what a person has told the planner, shown with every view
         self._page = page
@@ -74,15 +77,27 @@ class FlowContext:
         self.scope = Scope(
             call.values or {}, {**test.invented, **(call.secrets or {})}, test.memory, cache(self._today)
         )
-        self.speak_of(call.instruction)
+        self.wording = Wording(self.scope.template(call.instruction))
+        self.restorer = Restorer(self.scope, self.wording)
         base_url = test.base_url()
         self.app = App(self.settings, [url for url in (page.url, base_url) if url and origin_of(url)])
         self.secrecy = Secrecy(self)
         self.person = Person(self)
 
-    def speak_of(self, instruction: str, *, is_template: bool = False) -> None:
-        self.wording = Wording(instruction if is_template else self.scope.template(instruction))
-        self.restorer = Restorer(self.scope, self.wording)
+    @contextmanager
+    def changed(self, **attributes: Any) -> Iterator[None]:
+        """Set some attributes for a part of the call, such as a sub-flow."""
+        saved = {name: getattr(self, name) for name in attributes}
+        vars(self).update(attributes)
+        try:
+            yield
+        finally:
+            vars(self).update(saved)
+
+    @property
+    def is_tests_own(self) -> bool:
+        """Whether no other test or case makes this call."""
+        return self.call.site.function == self.test.function and not self.test.case
 
     def _today(self) -> date:
         """By the page's own clock and time zone."""
@@ -176,6 +191,7 @@ class FlowContext:
     def random_tag(self) -> str:
         if self.direct:
             return secrets.token_hex(5)
+        self.test.repeated_address |= self.replaying and not self.chance.fresh
         # By the step's number, so that a planner's failed attempts do not count.
         return self.chance.address_tag(sum(step.tool == self.step.tool for step in self.log.steps))
 
@@ -229,15 +245,27 @@ class FlowContext:
             return self.within or self.page
         return self.find(target.frames[-1].model_copy(update={"frames": target.frames[:-1]})).locator.content_frame
 
-    def find(self, target: Target) -> Element:
-        element = self.finder.find(target, self.timeout)
-        self.note_drift(element.drift)
+    def find(self, target: Target, *, usable: bool = False, meanwhile: Callable[[], object] = lambda: None) -> Element:
+        element = self.finder.find(target, self.timeout, usable=usable, meanwhile=meanwhile)
+        self.accept_drift(target, element)
         return element
 
-    def note_drift(self, drift: list[str]) -> None:
-        if drift and self.settings.strict:
+    def selection_of(self, target: Target) -> Selection:
+        if target.selector is not None:
+            return self.selection(self.scope.fill(target.selector, in_selector))
+        return Selection(lambda timeout: self.find(target), lambda: self.finder.every(target))
+
+    def document(self) -> Element:
+        """The page itself, for a step that names no element."""
+        self.session.ask(self.page, "nothing")
+        return Element(self.session, self.page.locator(":root"), {}, self.session.changes, self.page)
+
+    def accept_drift(self, target: Target, element: Element) -> None:
+        if element.drift and self.settings.strict:
             raise ElementNotFound(
-                f"The page has drifted, and the strict setting is on: {'; '.join(drift)}.",
-                Next=f"pytest {shlex.quote(self.test.node_id)} --pageai-update   (without the strict setting)",
+                f"The page has drifted, and the strict setting is on: {'; '.join(element.drift)}.",
+                Next=f"pytest {shlex.quote(self.test.node_id)} --pageai-strict=false --pageai-update",
             )
-        self.drift += [each for each in drift if each not in self.drift]
+        self.drift += [each for each in element.drift if each not in self.drift]
+        if element.drift and self.settings.update:
+            self.updates[digest(target)] = self.identify(element, reading=target.name is None)[0]

@@ -36,8 +36,12 @@ def run_tool(test: TestRun, site: Site, page: Page, wanted: str | GivenTool, giv
     with running(test, Call("ai", tool.name, site), page, "run") as context:
         context.direct = True
         context.on_named_flow = lambda name, values: play_named(context, name, values)
-        # Only text is looked at for placeholders, so that the test's records and objects arrive as they are.
-        texts = {name: map_strings(value, context.scope.template) for name, value in params.items() if _is_text(value)}
+        # Only text for our own tools has placeholders. Code, records and objects arrive as they are.
+        texts = {
+            name: map_strings(value, context.scope.template)
+            for name, value in params.items()
+            if tool.ours and name != "code" and _is_text(value)
+        }
         as_given = {name: value for name, value in params.items() if name not in texts}
         arguments = arguments_for(context, tool, texts, as_given | selectors)
         selectors = {name: selector for name, selector in selectors.items() if selector is not None}

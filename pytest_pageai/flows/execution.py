@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, is_dataclass
@@ -16,7 +17,7 @@ from ..browser.element import Element, plain_message
 from ..errors import CheckFailed, PageAIError, ToolError
 from ..recordings.format import Step
 from ..text.redaction import redact
-from ..text.templates import in_script, in_url
+from ..text.templates import in_script, in_url, names_in, strings_in
 from ..text.urls import origin_of
 from ..tools.base import Tool
 from .context import FlowContext
@@ -130,6 +131,10 @@ def log_step(context: FlowContext, tool: Tool, step: Step, result: Any = None, s
     context.drift = []
     if logger.isEnabledFor(logging.INFO):
         line = f"step {len(context.log.steps)}: {tool.name}: {step.do}"
+        made = {each.result.partition(" = ")[0]: number for number, each in enumerate(context.log.steps[:-1], 1)}
+        names = (re.split("[.@]", name)[0] for text in strings_in(step.params) for name in names_in(text))
+        used = dict.fromkeys(f"{{{name}}}" for name in names)
+        line += "".join(f"; {name} from step {made[name]}" for name in used if name in made)
         logger.info("%s", redact(f"{line} -> {shown}" if shown else line))
 
 

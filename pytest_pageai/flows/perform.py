@@ -1,7 +1,5 @@
 """One call from start to end: replay it, record it or repair it, as the mode allows."""
 
-import difflib
-import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +10,7 @@ from pydantic import PydanticUserError
 
 from ..browser.element import plain_message
 from ..browser.finder import Lost
-from ..errors import ModelError, PageAIError, RecordingError, RecordingMissing, ToolError
+from ..errors import ModelError, PageAIError, RecordingMissing, ToolError
 from ..planners.choose import WAYS_TO_GET_A_MODEL, choose_planner, choose_planner_for_steps
 from ..recordings.format import CallKey, Flow, digest
 from ..recordings.keys import hidden_in, same_call
@@ -24,8 +22,10 @@ from ..tools.extraction import schema_digest
 from ..tools.reading import StaleAnswer
 from .call import Call
 from .context import FlowContext
+from .explain import explain, why_missing
 from .log import FlowLog
 from .planning import require_planner
+from .polish import with_updates
 from .record import Conversation, check_tools
 from .recorder import Recorder
 from .repair import repair
@@ -33,7 +33,7 @@ from .replay import Replayer
 from .result import FlowResult, Source
 from .secrecy import hide, scrub
 from .state import Finished, TestRun
-from .variants import choose, current_screen
+from .variants import Variants, current_screen
 
 
 @contextmanager
@@ -67,7 +67,7 @@ def perform(test: TestRun, call: Call, page: Page) -> FlowResult[Any]:
         try:
             flow = performance.run()
         except PageAIError as error:
-            performance.explain(error)
+            explain(error, context, performance.replayer)
             raise
         log = context.log
         summary = (
@@ -84,6 +84,12 @@ def perform(test: TestRun, call: Call, page: Page) -> FlowResult[Any]:
             cast(Any, context.page),
             log.usage,
         )
+
+
+def _superseded(old: list[Stored], flow: Flow, *, all_of_them: bool) -> list[Stored]:
+    """The flows that a fresh one replaces. Those of a shared call on other pages belong to other tests."""
+    same_page = [each for each in old if (each.flow.route, each.flow.only_with) == (flow.route, flow.only_with)]
+    return old if all_of_them else [each for each in same_page if each.flow.screen == flow.screen or len(old) == 1]
 
 
 class _Performance:
@@ -141,10 +147,14 @@ class _Performance:
         while True:
             usable = [each for each in found if each.source == "pending" or not afresh]
             self._take_hidden(usable)
-            choice = choose(context, usable, can_record=settings.mode != "replay") if usable else None
+            choice = Variants(context, usable, can_record=settings.mode != "replay").choose() if usable else None
             if choice and choice.stored:
                 return self._replay(choice.stored)
-            why = choice.why_not if choice else self._why_missing()
+            why = (
+                choice.why_not
+                if choice
+                else why_missing(self.key, self.library.instructions_near(call.site), call.site.function)
+            )
             if settings.mode == "replay":
                 raise RecordingMissing(f"There is no recording to replay ({settings.mode_source}): {why}.")
             with self.library.shared.lock(f"{self.file} {digest([call.kind, call.instruction])}"):
@@ -156,20 +166,6 @@ class _Performance:
     def _take_hidden(self, found: list[Stored]) -> None:
         for password in (hidden_in(found[0].change.key, self.call.instruction) or []) if found else ():
             self.context.secrecy.hide_spelled_out(password)
-
-    def _why_missing(self) -> str:
-        keys = self.library.instructions_near(self.call.site)
-        same = [key for key in keys if hidden_in(key, self.call.instruction) is not None and key.kind == self.key.kind]
-        if any(key.occurrence == self.key.occurrence for key in same):
-            return "the call was recorded with another schema"
-        if same:
-            return f"these words are recorded {len(same)} time(s) in {self.call.site.function}, and this is call number {self.key.occurrence + 1}"
-        nearest = difflib.get_close_matches(self.call.instruction, [key.instruction for key in keys], n=1, cutoff=0.5)
-        return (
-            f"the nearest recorded instruction is {nearest[0]!r}"
-            if nearest
-            else f"nothing like it is recorded for {self.call.site.function}"
-        )
 
     def _converse(self) -> Flow:
         context, call = self.context, self.call
@@ -197,18 +193,7 @@ class _Performance:
             )
         screen = current_screen(context)
         flow = self._converse()
-        alone = call.site.function == self.test.function and not self.test.case
-        outdated = [
-            each
-            for each in old
-            if alone
-            or (each.flow.route, each.flow.screen, each.flow.only_with) == (flow.route, flow.screen, flow.only_with)
-        ]
-        outdated = outdated or [
-            each
-            for each in old
-            if len(old) == 1 and (each.flow.route, each.flow.only_with) == (flow.route, flow.only_with)
-        ]
+        outdated = _superseded(old, flow, all_of_them=context.is_tests_own)
         change = Change(
             file=self.file,
             function=call.site.function,
@@ -231,22 +216,26 @@ class _Performance:
             log.recording = self.library.store.describe(stored.change.moved_from)
         self.test.used.setdefault(stored.change.moved_from or self.file, set()).add(digest(flow))
         screen = current_screen(context) if self.settings.mode != "replay" else ""
-        replayer = self.replayer = Replayer(context, flow.steps, any_tool=False)
+        if self.settings.update:
+            context.start_text = context.unless_dialog(lambda: context.session.visible_text(context.page)) or ""
+        replayer = self.replayer = Replayer(context, flow.steps)
         try:
             replayer.validate()
             replayer.play(flow.evidence)
-            flow = flow.model_copy(update={"steps": replayer.steps})
         except (Lost, StaleAnswer) as error:
-            flow = self._mend(flow.model_copy(update={"steps": replayer.steps}), replayer, error, stored)
+            flow = self._mend(flow, replayer, error, stored)
         except PageAIError:
             if stored.source == "draft":
                 self.library.release(stored.change, "draft")
                 log.notes.append("the draft failed and was dropped; the next run records afresh")
             raise
         change = stored.change.model_copy(update={"name": self.call.name})
+        flow = with_updates(context, flow)
         if flow != stored.flow:
             flow = Flow.model_validate(scrub(flow.as_json(), context.scope))
-            change = change.model_copy(update={"flow": flow, "replaces": [*change.replaces, digest(stored.flow)]})
+            change = change.model_copy(
+                update={"flow": flow, "mends": True, "replaces": [*change.replaces, digest(stored.flow)]}
+            )
             self.library.release(stored.change, "draft")
         unsaved = stored.source != "store" or change != stored.change or change.moved_from
         writes = self.settings.mode != "replay" or (self.settings.update and flow != stored.flow)
@@ -313,33 +302,3 @@ class _Performance:
         if self.call.kind == "locate":
             return context.finder.live_locator(flow.steps[-1].targets["selector"])
         return context.memory.get("analyzePageText") if self.call.kind == "analyze" else context.data
-
-    def explain(self, error: PageAIError) -> None:
-        """Add what a person needs to act on a failure."""
-        context, replayer, log = self.context, self.replayer, self.context.log
-        first = {"Instruction": context.call.instruction}
-        if replayer is not None and log.source == "replay" and replayer.steps:
-            at = replayer.index
-            first["Step"] = (
-                f"{at + 1} of {len(replayer.steps)}: {replayer.steps[at].do}"
-                if at < len(replayer.steps)
-                else "after the last"
-            )
-        last = {"Recording": log.recording} if log.recording else {}
-        if context.chance.gave_address and log.source == "replay":
-            last["Note"] = (
-                "This replay typed the same random address as its first run. If the app remembers it, pass fresh_emails=True or --pageai-fresh-emails."
-            )
-        command = f"pytest {shlex.quote(self.test.node_id)}"
-        if isinstance(error, RecordingMissing | Lost | StaleAnswer):
-            advice = f"{command} --pageai-mode=auto   (with a model, or under `pageai drive`)"
-        elif log.source in ("replay", "repaired") or isinstance(error, RecordingError):
-            words = shlex.quote(
-                context.call.instruction.partition("{")[0].partition("\n")[0][:40].strip() or self.call.instruction[:1]
-            )
-            advice = f"if the app is right: {command} --pageai-mode=auto --pageai-rerecord={words}"
-        else:
-            advice = command
-        details = dict(error.details)
-        last["Next"] = details.pop("Next", advice)
-        error.details = first | details | last

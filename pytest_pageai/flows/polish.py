@@ -4,7 +4,7 @@ import re
 
 from ..browser.query import TEXT_FIELDS
 from ..recordings.describe import describe_step
-from ..recordings.format import Evidence, Flow, Step, Target, digest
+from ..recordings.format import Evidence, Flow, Reader, Step, Target, digest
 from ..text.patterns import contains, contains_template, mask_volatile
 from ..text.redaction import redact
 from ..text.templates import escape, names_in, strings_in
@@ -16,7 +16,7 @@ from .secrecy import scrub
 _ENTERING = ("inputText", "chooseSelectOption")
 
 
-def evidence_for(context: FlowContext, text: str, start_text: str) -> Evidence | None:
+def evidence_for(context: FlowContext, text: str) -> Evidence | None:
     """The evidence that a planner named, or None where the page has not shown it."""
     session = context.session
     wanted = context.scope.fill(context.scope.template(text))
@@ -27,14 +27,14 @@ def evidence_for(context: FlowContext, text: str, start_text: str) -> Evidence |
         return None
     template = context.restorer.argument(context.scope.template(text), in_check=True)
     masked = mask_volatile(template, context.wording.text)
-    if contains_template(start_text, masked, context.scope):
+    if contains_template(context.start_text, masked, context.scope):
         masked = mask_volatile(template, context.wording.text, keep_small=True)  # "Cart (1)" must not fit "Cart (0)"
     in_notice = any(contains(notice, wanted) for answer in answers for notice in answer["notices"])
     return Evidence(text=masked, transient=passing and (not visible or in_notice))
 
 
-def polish(context: FlowContext, flow: Flow, taken: list[Taken], start_text: str) -> Flow:
-    _undo_coincidences(context, flow.steps, start_text)
+def polish(context: FlowContext, flow: Flow, taken: list[Taken]) -> Flow:
+    _undo_coincidences(context, flow.steps)
     _shorten_waits(context, taken, flow.evidence)
     for index, step in enumerate(flow.steps):
         if step.answer is not None and not _is_used(context, step, flow.steps[index + 1 :], flow.summary):
@@ -45,6 +45,28 @@ def polish(context: FlowContext, flow: Flow, taken: list[Taken], start_text: str
     return Flow.model_validate(scrub(flow.as_json(), context.scope))
 
 
+def with_updates(context: FlowContext, flow: Flow) -> Flow:
+    """The flow with today's identities in place of those that drifted."""
+    if not context.updates:
+        return flow
+    flow = flow.model_copy(deep=True)
+
+    def update_reader(reader: Reader) -> None:
+        reader.target = reader.target and context.updates.get(digest(reader.target), reader.target)
+        for part in (reader.fields or {}).values():
+            update_reader(part)
+
+    steps = [*flow.steps, *(check for step in flow.steps for check in step.checks)]
+    for step in steps:
+        step.targets = {name: context.updates.get(digest(each), each) for name, each in step.targets.items()}
+        if step.reader is not None:
+            update_reader(step.reader)
+    _undo_coincidences(context, flow.steps)
+    for step in steps:
+        step.do = describe_step(step)
+    return flow
+
+
 def _hide_common_passwords(context: FlowContext, step: Step) -> None:
     """A user name that is also the password would give the password away."""
     for number, password in enumerate(context.secrecy.hidden, 1):
@@ -52,7 +74,7 @@ def _hide_common_passwords(context: FlowContext, step: Step) -> None:
             step.params["text"] = f"{{hidden{number}}}"
 
 
-def _undo_coincidences(context: FlowContext, steps: list[Step], start_text: str) -> None:
+def _undo_coincidences(context: FlowContext, steps: list[Step]) -> None:
     """A value that the flow enters is not what names the form: "Acme" in "Sign up for Acme" is the page's own."""
     entered = {
         name for step in steps if step.tool in _ENTERING for text in strings_in(step.params) for name in names_in(text)
@@ -63,7 +85,9 @@ def _undo_coincidences(context: FlowContext, steps: list[Step], start_text: str)
         return context.restorer.written_out(template, entered)
 
     def was_there(template: str) -> bool:
-        return bool(entered & set(names_in(template))) and contains_template(start_text, template, context.scope)
+        return bool(entered & set(names_in(template))) and contains_template(
+            context.start_text, template, context.scope
+        )
 
     def undo_in(target: Target) -> None:
         if target.name and (

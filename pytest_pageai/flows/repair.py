@@ -2,277 +2,188 @@
 
 import difflib
 
-from ..browser.identity import marks_of
-from ..browser.query import anchors_in_force
 from ..errors import CheckFailed, PageAIError, ToolError
 from ..recordings.describe import describe_effects
-from ..recordings.format import Effects, Flow, Step, Target, Write
-from ..text.patterns import whole
+from ..recordings.format import Effects, Flow, Step, Write
 from ..text.urls import fits_wildcards
-from ..text.wording import words_of
 from .context import FlowContext
 from .execution import arguments_for
 from .record import Conversation, Fatal
 from .recorder import Recorder, Taken
 from .replay import Replayer
+from .substitutes import objection, was_another
 
-_DESTRUCTIVE = {
-    "delete",
-    "remove",
-    "destroy",
-    "erase",
-    "discard",
-    "cancel",
-    "deactivate",
-    "reset",
-    "revoke",
-    "reject",
-}
-_HELPING = ("hoverOverElement", "scrollPage", "wait", "makeComment", "pressKey", "analyzePageText")
+# A repair may add or drop these freely: they only help other steps along.
+_HELPING = ("hoverOverElement", "scrollPage", "wait", "makeComment", "analyzePageText")
 
 
 def repair(context: FlowContext, flow: Flow, index: int, reason: str) -> Flow:
     recorder = Recorder(context)
-    watch = _Watch(context, recorder, flow, index, reason)
-    mended = Conversation(context, context.call.kind, recorder, watch).run()
-    watch.verify(mended.steps)
-    polished = {id(taken.step): step for taken, step in zip(recorder.taken, mended.steps, strict=True)}
+    watch = _Watch(context, recorder, flow.steps[:index], flow.steps[index:], reason)
+    made = Conversation(context, context.call.kind, recorder, watch).run().steps
+    changed_page = any(step.effects.changes_page for step in flow.steps[index:])
+    if changed_page and not any(step.effects.changes_page or step.effects.outward for step in made):
+        raise _not_reproduced("the page changes")
+    Replayer(context, []).play(flow.evidence)
+    polished = {id(taken.step): step for taken, step in zip(recorder.taken, made, strict=True)}
     steps = [*flow.steps[:index], *(polished.get(id(step), step) for step in watch.steps)]
-    context.log.diff = [
-        line for line in difflib.ndiff([step.do for step in flow.steps], [step.do for step in steps]) if line[0] in "+-"
-    ] or [f"~ {flow.steps[index].do} (found by other facts)"]
+    diff = difflib.ndiff([step.do for step in flow.steps], [step.do for step in steps])
+    context.log.diff = [line for line in diff if line[0] in "+-"] or [f"~ {flow.steps[index].do} (found anew)"]
     return flow.model_copy(update={"steps": steps, "seed": context.chance.seed})
 
 
+def _not_reproduced(effect: str) -> CheckFailed:
+    return CheckFailed("The repair did not reproduce a recorded effect.", Wanted=effect)
+
+
+def _listed(steps: list[Step]) -> str:
+    return "\n".join("; then ".join([f"- {step.do}", *describe_effects(step.effects)]) for step in steps)
+
+
 class _Watch:
-    def __init__(self, context: FlowContext, recorder: Recorder, flow: Flow, index: int, reason: str) -> None:
-        self._context, self._recorder, self._flow = context, recorder, flow
-        self._finished = list(flow.steps[:index])
-        self._recorded = flow.steps[index:]
-        self._pending = list(self._recorded)
-        self._stands_for: Step | None = None
+    """Holds each call of the planner against the recorded steps that are still to be done."""
+
+    def __init__(
+        self, context: FlowContext, recorder: Recorder, done: list[Step], rest: list[Step], reason: str
+    ) -> None:
         self.steps: list[Step] = []  # the planner's, with the recorded checks and optional steps among them
-
-        def listed(steps: list[Step]) -> str:
-            return "\n".join(
-                f"- {step.do}" + "".join(f"; then {each}" for each in describe_effects(step.effects)) for step in steps
-            )
-
+        self._context, self._recorder = context, recorder
+        self._recorded, self._done, self._pending = rest, list(done), list(rest)
+        self._stands_for: Step | None = None
+        finished = f" These steps are done, and must not be repeated:\n{_listed(done)}" if done else ""
         self.briefing = (
-            "A recording of this was being replayed, and the page has changed."
-            + (f" These steps are done, and must not be repeated:\n{listed(self._finished)}" if self._finished else "")
-            + f"\nThe first of the following failed ({reason}) Do it with the element that now has the same purpose, then do the rest;"
-            f" the checks run by themselves. If no element has that purpose, give up.\n{listed(self._pending)}"
+            f"A recording of this was being replayed, and the page has changed.{finished}\n"
+            f"The first of the following failed. {reason} Do it with the element that now has the same purpose,"
+            f" then do the rest; the checks run by themselves. If no element has that purpose, give up.\n{_listed(rest)}"
         )
 
-    def _is_automatic(self, step: Step) -> bool:
+    def _runs_by_itself(self, step: Step) -> bool:
         return step.optional or step.tool in _HELPING or self._context.tools[step.tool].kind in ("check", "audit")
 
-    def _names(self, step: Step, taken: Taken) -> bool:
-        """Whether a recorded step is this very call on this very element."""
-        if step.tool != taken.step.tool or not self._same_params(step, taken.step):
+    def _is_same_call(self, recorded: Step, made: Step) -> bool:
+        if recorded.tool != made.tool:
             return False
-        target = next(iter(step.targets.values()), None)
+        context, tool = self._context, self._context.tools[made.tool]
+        ignored = {"name": ""} if made.tool == "rememberPageText" else {}
+        try:
+            one, other = (arguments_for(context, tool, step.params | ignored) for step in (recorded, made))
+        except ToolError:
+            return False  # it needs what a step before it has yet to read
+        return one == other or made.tool in ("readData", "changeWebBrowserTab")
+
+    def _is_same_step(self, recorded: Step, taken: Taken) -> bool:
+        """Whether a recorded step is this very call on this very element."""
+        if not self._is_same_call(recorded, taken.step):
+            return False
+        target = next(iter(recorded.targets.values()), None)
         if target is None or taken.element is None:
             return target is None and taken.element is None
         found = self._context.finder.look(target).element
         return found is not None and found.state["pin"] == taken.element.state["pin"]
 
-    def _same_params(self, one: Step, other: Step) -> bool:
-        fill = self._context.scope.fill_data
-        try:
-            tool = self._context.tools[one.tool]
-            return (
-                one.tool == "readData"
-                or arguments_for(self._context, tool, one.params) == arguments_for(self._context, tool, other.params)
-                or fill(one.params) == fill(other.params)
-            )
-        except ToolError:
-            return False  # it needs what a step before it has yet to read
-
     def before_step(self, taken: Taken) -> None:
         self._stands_for = None
-        if taken.tool.kind in ("look", "check") or self._context.session.dialogs.held is not None:
-            self._stands_for = next(
-                (step for step in self._pending if step.tool == taken.step.tool == "handleBrowserDialog"),
-                None,
-            )
+        if taken.tool.kind in ("look", "check"):
             return
-        due = [step for step in self._pending if not self._is_automatic(step)]
-        self._stands_for = next((step for step in self._pending if self._names(step, taken)), None)
-        if self._stands_for is None:
-            if (
-                taken.tool.kind == "action"
-                and any(self._names(step, taken) for step in self._finished)
-                and not taken.facts.get("opens")
-            ):
+        self._stands_for = next((step for step in self._pending if self._is_same_step(step, taken)), None)
+        if self._stands_for is None and not self._only_uncovers(taken):
+            if taken.tool.kind == "action" and any(self._is_same_step(step, taken) for step in self._done):
                 raise ToolError("That step is done already, and must not be repeated.")
-            lost = next(
-                (step for step in self._pending if step.tool == taken.step.tool and step.targets and not step.optional),
-                due[0] if due else None,
-            )
-            if taken.step.tool not in _HELPING or (lost and lost.tool == taken.step.tool):
-                self._admit_substitute(taken, lost)
+            self._stands_for = self._lost_step_for(taken)
         if self._stands_for is not None:
             self._run_checks_before(self._stands_for)
 
-    def _admit_substitute(self, taken: Taken, lost: Step | None) -> None:
-        context, facts = self._context, taken.facts
-        target = next(iter(lost.targets.values()), None) if lost else None
-        if lost is None or target is None or not facts:
-            raise ToolError("The recording has no such step. A repair only finds the elements that were lost.")
-        if facts["opens"] and not (
-            lost.tool == taken.step.tool and not lost.effects.outward and not self._was_another(target, taken)
-        ):
-            return  # the lost element may have moved into a menu or a tab
-        if self._was_another(target, taken):
-            raise ToolError("That was another element when the flow was recorded, so it cannot stand for the lost one.")
-        if added := (
-            words_of(facts["name"]) & _DESTRUCTIVE
-            if not _DESTRUCTIVE & (words_of(target.name or "") | context.wording.words)
-            else None
-        ):
-            raise ToolError(f"That element would {added.pop()} something, which the lost one did not.")
-        texts = [
-            piece["text"]
-            for level in facts["around"]
-            if level["level"] == 0 and level["size"] <= 40
-            for piece in level["pieces"]
-        ]
-        rows = [level for level in facts["around"] if level["kind"] == "row"]
-        for anchor in anchors_in_force(target, context.scope):
-            beside = any(map(whole(anchor.text, context.scope, loose=True).test, [*texts, facts["name"]]))
-            if (
-                not beside
-                and ((facts["notice"] is None and facts["role"] != "menuitem") or (rows and facts["row"]))
-                and not anchor.level
-            ):
-                raise ToolError(f"That element is not beside {context.scope.fill(anchor.text)!r}, as the lost one was.")
-        if lost.tool == taken.step.tool and self._same_params(lost, taken.step):
-            self._stands_for = lost
+    def _first_pending(self, tool: str) -> Step | None:
+        return next((step for step in self._pending if step.tool == tool and not step.optional), None)
 
-    def _was_another(self, target: Target, taken: Taken) -> bool:
-        facts = taken.facts
-        others = set(target.others.split())
-        own = marks_of(target.role, self._context.scope.fill(target.name or ""), target.field, target.test_id)
-        if (set(marks_of(facts["role"], facts["name"], facts["field"], facts["testId"])) - set(own)) & others:
-            return True
-        # A namesake that was there at recording is told apart by its section, which must still hold.
-        namesake = bool(set(marks_of(facts["role"], facts["name"], "", "")) & others)
-        sections = [each["text"] for each in facts["sections"]]
-        astray = any(
-            each.required
-            and each.text
-            and not any(map(whole(each.text, self._context.scope, loose=True).test, sections))
-            for each in target.sections
-        )
-        return namesake and (astray or (not target.row and bool(target.required)))
+    def _only_uncovers(self, taken: Taken) -> bool:
+        """The lost element may have moved into a menu or a tab, or behind a new confirmation."""
+        lost = self._first_pending(taken.step.tool)
+        if taken.step.tool in _HELPING or (taken.step.tool == "handleBrowserDialog" and lost is None):
+            return lost is None or not lost.targets
+        if taken.step.tool != "click" or not taken.facts["opens"]:
+            return False
+        target = lost and lost.targets["selector"]
+        return lost is None or target is None or lost.effects.outward or was_another(self._context, target, taken.facts)
+
+    def _lost_step_for(self, taken: Taken) -> Step | None:
+        lost = self._first_pending(taken.step.tool)
+        if lost is None or not (lost.targets and taken.facts):
+            raise ToolError("The recording has no such step. A repair only finds the elements that were lost.")
+        if not self._is_same_call(lost, taken.step):
+            raise ToolError(f"The recording has other arguments here: {lost.do}")
+        if why := objection(self._context, next(iter(lost.targets.values())), taken.facts):
+            raise ToolError(f"That element cannot stand for the lost one: {why}.")
+        return lost
 
     def _run_checks_before(self, step: Step | None) -> None:
-        while self._pending and self._pending[0] is not step and self._is_automatic(self._pending[0]):
+        while self._pending and self._pending[0] is not step and self._runs_by_itself(self._pending[0]):
             waiting = self._pending.pop(0)
-            if waiting.tool in _HELPING:
-                continue
-            try:
-                Replayer(self._context, [waiting]).play()
-            except PageAIError as error:
-                raise Fatal(error) from None
-            self.steps.append(waiting)
+            if waiting.tool not in _HELPING:
+                try:
+                    Replayer(self._context, [waiting]).play()
+                except PageAIError as error:
+                    raise Fatal(error) from None
+                self.steps.append(waiting)
 
     def after_step(self, taken: Taken) -> None:
-        if taken.tool.kind == "check":
-            if any(step.do == taken.step.do for step in self._pending):
-                return  # the recorded one will run in its place
-        else:
-            self._refuse_new_effects(self._recorder.effects_so_far(taken))
+        if taken.tool.kind == "check" and any(step.do == taken.step.do for step in self._pending):
+            return  # the recorded one will run in its place
         self.steps.append(taken.step)
-        step = self._stands_for
-        if step is not None and not _missing(step.effects, [self._recorder.effects_so_far(taken)]):
-            self._pending = [each for each in self._pending if each is not step]
-            self._finished.append(step)
-            self._finished.append(taken.step)
-            if step.saves is not None and taken.step.saves not in (None, step.saves):
-                self._context.memory[step.saves], taken.step.saves = taken.result, step.saves
-
-    def _refuse_new_effects(self, effects: Effects) -> None:
-        recorded = [write for step in self._recorded for write in step.effects.requests]
-        for write in effects.requests:
-            if not any(_same_write(each, write) for each in recorded):
-                raise Fatal(
-                    CheckFailed(
-                        "The repair had an effect that the recording does not have.",
-                        Seen=describe_effects(Effects(requests=[write]))[0],
-                    )
-                )
+        effects, recorded = self._recorder.effects_so_far(taken), self._stands_for
+        known = [write for step in self._recorded for write in step.effects.requests]
+        if new := [write for write in effects.requests if not any(_same_write(write, each) for each in known)]:
+            seen = "; ".join(describe_effects(Effects(requests=new)))
+            raise Fatal(CheckFailed("The repair had an effect that the recording does not have.", Seen=seen))
+        if recorded is None or _missing(recorded.effects, [effects]):
+            return
+        if recorded.leaves not in (None, taken.step.leaves):
+            raise Fatal(_not_reproduced(f"the box is {recorded.leaves}"))
+        self._pending = [each for each in self._pending if each is not recorded]
+        self._done += [recorded, taken.step]
+        if recorded.saves is not None:
+            self._context.memory[recorded.saves], taken.step.saves = taken.result, recorded.saves
+            taken.step.params |= {"name": recorded.saves} if "name" in recorded.params else {}
 
     def before_completion(self) -> None:
-        if missing := self._missing_effects():
-            raise Fatal(CheckFailed("The repair did not reproduce a recorded effect.", Wanted=missing))
-        entered = next(
-            (
-                step
-                for step in self._pending
-                if not self._is_automatic(step)
-                and not (
-                    step.tool in ("click", "doubleClick")
-                    and not step.leaves
-                    and (step.effects.outward or self._outward_later(step))
-                )
-            ),
-            None,
-        )
-        if entered is not None:
-            raise ToolError(f"This recorded step is still to be done: {entered.do}")
-        self._pending = [step for step in self._pending if self._is_automatic(step)]
+        made = [self._recorder.effects_so_far(each) for each in self._recorder.taken if each.tool.kind == "action"]
+        for step in self._recorded:
+            if not step.optional and (missing := _missing(step.effects, made)):
+                raise Fatal(_not_reproduced(missing))
+        for step in self._pending:
+            if not self._runs_by_itself(step) and not self._was_only_the_way(step):
+                raise ToolError(f"This recorded step is still to be done: {step.do}")
+        self._pending = [step for step in self._pending if self._runs_by_itself(step)]
         self._run_checks_before(None)
 
-    def _outward_later(self, step: Step) -> bool:
-        """A click that only opened something is no longer needed if what it led to has happened."""
+    def _was_only_the_way(self, step: Step) -> bool:
+        """A click is no longer needed once its effects have happened, or if all it did was open the next element."""
+        if step.tool not in ("click", "doubleClick", "pressKey") or step.leaves:
+            return False
         at = next(index for index, each in enumerate(self._recorded) if each is step)
-        return any(each.effects.outward for each in self._recorded[at + 1 :])
-
-    def _missing_effects(self) -> str:
-        made = [self._recorder.effects_so_far(taken) for taken in self._recorder.taken if taken.tool.kind == "action"]
-        return next(filter(None, (_missing(step.effects, made) for step in self._recorded if not step.optional)), "")
-
-    def verify(self, steps: list[Step]) -> None:
-        if any(step.effects.changes_page for step in self._recorded) and not any(
-            step.effects.changes_page or step.effects.outward for step in steps
-        ):
-            raise CheckFailed("The repair did not reproduce a recorded effect.", Wanted="the page changes")
-        Replayer(self._context, []).play(self._flow.evidence)
+        opened = step.effects.changes_page and any(each.effects.outward for each in self._recorded[at + 1 :])
+        is_choice = any(target.role in ("option", "menuitemradio") for target in step.targets.values())
+        return step.effects.outward or (opened and not is_choice)
 
 
-def _same_route(recorded: str, made: str) -> bool:
-    return fits_wildcards(recorded, made) or fits_wildcards(made, recorded)
+def _same_route(one: str | None, other: str | None) -> bool:
+    return one is not None and other is not None and (fits_wildcards(one, other) or fits_wildcards(other, one))
 
 
 def _same_write(one: Write, other: Write) -> bool:
-    return (one.method, one.operation, one.status) == (
-        other.method,
-        other.operation,
-        other.status,
-    ) and _same_route(one.route, other.route)
+    alike = (one.method, one.operation, one.status) == (other.method, other.operation, other.status)
+    return alike and _same_route(one.route, other.route)
 
 
 def _missing(wanted: Effects, made: list[Effects]) -> str:
+    """In words, the effects that none of the made ones has."""
+    writes = [write for each in made for write in each.requests]
+    pages = [each.navigation for each in made if each.status not in ("4xx", "5xx") or each.status == wanted.status]
     lacking = Effects(
-        requests=[
-            write
-            for write in wanted.requests
-            if not any(_same_write(write, other) for each in made for other in each.requests)
-        ],
-        navigation=wanted.navigation
-        if wanted.navigation
-        and not any(
-            each.navigation and _same_route(wanted.navigation, each.navigation) and (each.status or "2xx")[0] < "4"
-            for each in made
-        )
-        else None,
-        tab=wanted.tab
-        if wanted.tab and not any(each.tab and _same_route(wanted.tab, each.tab) for each in made)
-        else None,
+        requests=[write for write in wanted.requests if not any(_same_write(write, other) for other in writes)],
+        navigation=None if any(_same_route(wanted.navigation, page) for page in pages) else wanted.navigation,
+        tab=None if any(_same_route(wanted.tab, each.tab) for each in made) else wanted.tab,
         closes_tab=wanted.closes_tab and not any(each.closes_tab for each in made),
-        download=wanted.download if not any(each.download == wanted.download for each in made) else None,
+        download=None if any(each.download == wanted.download for each in made) else wanted.download,
     )
     return "; ".join(describe_effects(lacking))

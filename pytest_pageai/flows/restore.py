@@ -11,6 +11,8 @@ from itertools import islice
 from typing import Any
 from urllib.parse import quote, quote_plus
 
+from pydantic_core import to_jsonable_python
+
 from ..text.dates import relative_days, spellings
 from ..text.patterns import bounded, contains, fold, squash
 from ..text.redaction import redact
@@ -33,9 +35,17 @@ class Known:
         return len(self.text) >= (4 if re.fullmatch(r"[\d.,-]+", self.text) else 3 if self.text.isascii() else 2)
 
 
+def _is_name(name: str) -> bool:
+    return names_in(f"{{{name}}}") == [name]
+
+
+def _as_json(value: Any) -> Any:
+    return to_jsonable_python(value, fallback=str, bytes_mode="base64")
+
+
 def leaves(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, str]]:
     if isinstance(value, str | int | float | Decimal | date | os.PathLike) and not isinstance(value, bool):
-        if str(value).strip() and len(str(value)) <= _LONGEST_VALUE and names_in(f"{{{name}}}") == [name]:
+        if str(value).strip() and len(str(value)) <= _LONGEST_VALUE and _is_name(name):
             yield name, str(value)
     elif depth < 4:
         for key, part in parts_of(value).items():
@@ -161,6 +171,30 @@ class Restorer:
                     )
                     template = self._replace(template, known, value, whole=bool(alone or counted))
         return template
+
+    def records(self, data: Any, depth: int = 0) -> Any:
+        """A list or record that the model copied out of a value, as that value's placeholder."""
+        if not (data and isinstance(data, list | dict)) or depth > 3:
+            return data
+        written = _as_json(self._scope.fill_data(data))
+        for key, value in [*reversed(self._scope.memory.items()), *self._scope.values.items()]:
+            parts = [(f"{key}.{part}", each) for part, each in islice(parts_of(value).items(), _MOST_PARTS)]
+            for name, each in [(key, value), *parts]:
+                reachable = _is_name(name) and self._is_spoken(name) and self._scope.lookup(name) is each
+                if reachable and parts_of(each) and _as_json(each) == written:
+                    return f"{{{name}}}"
+        if isinstance(data, list):
+            return [self.records(each, depth + 1) for each in data]
+        return {key: self.records(each, depth + 1) for key, each in data.items()}
+
+    def numbers(self, data: Any, field_name: str) -> Any:
+        """Numbers in JSON data that the model copied out of a value, as that value's placeholder."""
+        if isinstance(data, list):
+            return [self.numbers(each, field_name) for each in data]
+        if isinstance(data, dict):
+            return {key: self.numbers(each, key) for key, each in data.items()}
+        template = self.argument(str(data), field_name) if type(data) in (int, float) else ""
+        return template if names_in(template) else data
 
     def _choose(self, same: list[Known], text: str, field_name: str) -> str | None:
         """Of several sources of one text, the one that the instruction puts nearest to the field's name."""

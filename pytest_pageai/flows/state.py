@@ -49,6 +49,7 @@ class TestRun:
     base_url: Callable[[], str | None] = lambda: None
     fixture: str | None = None  # the fixture of wider scope that is being set up
     run_with_planners: Run | None = None  # the run's own, while setRunMode allows only recordings
+    repeated_address: bool = False  # a replay has typed the address of the first run
     started: float = field(default_factory=time.time)
     memory: dict[str, Any] = field(default_factory=dict, repr=False)
     invented: dict[str, str] = field(default_factory=dict, repr=False)  # passwords that a model made up

@@ -25,6 +25,7 @@ class Change(Data):
     name: str | None = None
     flow: Flow
     replaces: list[str] = []  # digests of flows
+    mends: bool = False  # it is a repair or an update of the flow that it replaces
     moved_from: str | None = None
 
 
@@ -159,11 +160,8 @@ class Library:
                     other.name = None  # the instruction was edited, and the name goes with it
             kept = [flow for flow in entry.flows if digest(flow) not in change.replaces and flow != change.flow]
             # Two workers repaired the same flow, and the other was first.
-            beaten = (
-                change.replaces
-                and len(kept) == len(entry.flows)
-                and any((flow.route, flow.screen) == (change.flow.route, change.flow.screen) for flow in kept)
-            )
+            same_start = any((flow.route, flow.screen) == (change.flow.route, change.flow.screen) for flow in kept)
+            beaten = change.mends and same_start and len(kept) == len(entry.flows)
             if not beaten:
                 entry.flows = sorted([*kept, change.flow], key=lambda flow: (flow.route, flow.screen, digest(flow)))
             entry.name = change.name

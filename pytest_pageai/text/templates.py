@@ -83,6 +83,10 @@ def parts_of(value: Any) -> Mapping[str, Any]:
     return {}
 
 
+def is_structured(value: Any) -> bool:
+    return isinstance(value, list | tuple | set | Mapping) or bool(parts_of(value))
+
+
 @dataclass
 class Scope:
     """The values that placeholders stand for in one call."""
@@ -146,7 +150,7 @@ class Scope:
             match list(split(template)):
                 case [Placeholder(name)] if name not in "#*":
                     value = self.value(name)
-                    if value is None or type(value) in (int, float, bytes, list, dict) or parts_of(value):
+                    if value is None or type(value) in (int, float, bytes) or is_structured(value):
                         return value
                     if type(value) is bool and not isinstance(data, str):
                         return value

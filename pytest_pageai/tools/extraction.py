@@ -101,7 +101,7 @@ def _read_list(context: ToolContext, reader: Reader, target: Target) -> dict[str
         # Any list is empty before it is filled.
         if answer["data"] or (answer["empty"] and (last or rest.lasted(_EMPTY_REST_SECONDS))):
             return answer
-    raise _misfit(f"there is no {describe_target(target)}")
+    raise _misfit(f"there is no list with {describe_target(target)}")
 
 
 def _convert(data: Any, reader: Reader, lang: str, path: str) -> Any:

@@ -5,6 +5,7 @@ import uuid
 from contextlib import contextmanager
 
 from pytest_pageai import page as page_module
+from pytest_pageai.browser.session import session_of
 from pytest_pageai.flows.state import Run, TestRun
 from pytest_pageai.recordings.library import Library
 from pytest_pageai.recordings.shared import Shared
@@ -42,6 +43,7 @@ class Lab:
         passed = False
         try:
             page = browser_context.new_page()
+            session_of(page)
             if path:
                 page.goto(path)
             yield page

@@ -33,6 +33,14 @@ function noteAppearance(element, seeThrough) {
   if (text && text.length < 500) appeared.add(text);
 }
 
+// What merely replaces other content, such as a count or a calendar's next month, is no message.
+function mayBeToast(record, node, shown) {
+  if (!shown.isConnected) return false;
+  if (closest(shown, (each) => each.matches(NOTICES)) || styleOf(shown).position === "fixed") return true;
+  const replaces = record.type === "characterData" || [...record.removedNodes].some((each) => each.textContent.trim());
+  return !replaces || (node.nodeType === 3 && !/\d/.test(node.data));
+}
+
 function noteMutations(records) {
   memos = new Map();
   changedAt = performance.now();
@@ -51,7 +59,7 @@ function noteMutations(records) {
     if (record.type === "characterData" || !pressed || !holds(pressed, element) || nodes.some((node) => node.textContent.trim())) changes++;
     for (const node of record.type === "characterData" ? [record.target] : [...record.addedNodes].slice(0, 5)) {
       const shown = node.nodeType === 1 ? node : parentOf(node);
-      noteAppearance(shown, true); // a toast is often added transparent, and then fades in
+      if (shown && mayBeToast(record, node, shown)) noteAppearance(shown, true); // it may fade in from transparent
       if (shown && addedLately.push(new WeakRef(shown)) > 20) addedLately.shift();
     }
   }
