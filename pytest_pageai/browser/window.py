@@ -1,5 +1,6 @@
 """What a person does with the browser's own controls, which no page is told of. Chromium only."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -7,9 +8,10 @@ from playwright.sync_api import CDPSession, Error, Page
 
 
 class Window:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, on_navigation: Callable[[str, bool], None]) -> None:
+        """`on_navigation` is told of each that the page did not ask for: its URL, and whether it is in the history."""
         self.answers: list[str | None] = []  # to native dialogs; None dismissed one
-        self.navigated = False  # by the address bar, or the back, forward or reload button
+        self._tell = on_navigation
         self._requested = False
         self._session: CDPSession | None = None
         browser = page.context.browser
@@ -36,8 +38,9 @@ class Window:
 
     def _on_navigation(self, event: dict[str, Any]) -> None:
         if event["frameId"] == self._frame:
-            self.navigated |= not self._requested
-            self._requested = False
+            requested, self._requested = self._requested, False
+            if not requested:
+                self._tell(event["url"], event["navigationType"].startswith(("history", "restore")))
 
     def close(self) -> None:
         if self._session is not None:

@@ -41,7 +41,7 @@ class HandOver:
         self._queue: deque[Gesture] = deque()
         self._note, self._corner = "", 0
         self._typing_in: set[Page] = set()
-        self._is_over = False
+        self._is_over = self._is_taking = False
         self._active_at = time.monotonic()
 
     def run(self) -> str | None:
@@ -97,6 +97,11 @@ class HandOver:
             with suppress(Error):  # it has navigated again, or closed
                 engine.carrier(frame.locator(":root"), "personArrives", **self._panel(busy=True)).count()
 
+    def _on_navigation(self, page: Page, url: str, in_history: bool) -> None:
+        # During a step, a move in the history is more likely the page's script than the back button.
+        if self._steps is not None and not (in_history and self._is_taking):
+            self._queue.append(self._steps.navigation(page, url))
+
     def _guarded(self, work: Callable[[], T]) -> T | None:
         """Any moment may bring a dialog, a navigation or a closed tab."""
         try:
@@ -124,10 +129,10 @@ class HandOver:
 
     def _collect(self) -> None:
         found = self._ask_tabs(0)
-        acts = [each["at"] for each in found if each.kind not in (*_FOCUSING, "move", "navigation")]
+        acts = [each["at"] for each in found if each.kind not in (*_FOCUSING, "move")]
         if acts and self._typing_in:
             found += self._ask_tabs(max(acts))  # typing in another frame or tab is over too
-        self._queue += sorted(found, key=lambda gesture: gesture["at"] or 0)
+        self._queue += sorted(found, key=lambda gesture: gesture["at"])
 
     def _ask_tabs(self, before: float) -> list[Gesture]:
         found: list[Gesture] = []
@@ -138,20 +143,17 @@ class HandOver:
     def _ask_tab(self, page: Page, before: float, found: list[Gesture]) -> None:
         """Adds to `found` as it goes, so that nothing is lost where a dialog interrupts it."""
         if page not in self._windows:
-            self._windows[page] = Window(page)
+            self._windows[page] = Window(page, partial(self._on_navigation, page))
         state = self._panel(busy=any(each.kind not in (*_FOCUSING, "type") for each in self._queue))
         known, is_typing = len(found), False
         for surface, answer in self._session.ask_frames(page, "personGestures", before=before, **state):
             found.extend(Gesture(each["kind"], page, surface, each) for each in answer["gestures"])
             is_typing |= answer["typing"]
-        if self._windows[page].navigated:
-            self._windows[page].navigated = False
-            found.append(Gesture("navigation", page, page))
         if is_typing:
             self._typing_in.add(page)
         elif page in self._typing_in:
             self._typing_in.remove(page)
-            if len(found) == known:
+            if len(found) == known and not any(each.kind == "navigation" for each in self._queue):
                 raise ModelError("The page left while the person was typing, so the text cannot be recorded.")
 
     def _next_gesture(self) -> Gesture | None:
@@ -179,6 +181,7 @@ class HandOver:
             self._note = gesture["text"]
         elif self._steps is not None:
             self._guarded(lambda: self._session.ask(gesture.page, "personArrives", **self._panel(busy=True)))
+            self._is_taking = True
             try:
                 note = self._steps.take(gesture)
                 self._note = note or (self._note if gesture.kind in _FOCUSING or self._queue else "")
@@ -187,8 +190,8 @@ class HandOver:
                 if gesture.has_happened:
                     raise ModelError(f"What the person did ({gesture.kind}) cannot be recorded: {why}") from None
                 self._note = f"Not done: {why}" if gesture.kind not in _FOCUSING else self._note
-            for window in self._windows.values():
-                window.navigated = False  # a script that goes back in the history looks like the back button
+            finally:
+                self._is_taking = False
         self._active_at = time.monotonic()
 
     def _attend_dialog(self) -> None:

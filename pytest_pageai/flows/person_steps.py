@@ -56,7 +56,10 @@ class Steps:
             case "tab" | "pressed":
                 self._note("pressKey", at | {"key": gesture["key"]})
             case "navigation":
-                self._note("goToWebpage", {"url": context.absolute_url(gesture.page.url)})
+                self._recorder.finish()
+                for step, effects in gesture["effects"]:
+                    step.effects = effects
+                self._note("goToWebpage", {"url": context.absolute_url(gesture["url"])})
             case "click" | "doubleClick":
                 self._click(gesture, at)
             case "hover":
@@ -74,6 +77,12 @@ class Steps:
                 base = gesture["text"] if "@" in gesture["text"].strip("@") else "test@example.com"
                 self._let_through(gesture, "inputRandomizedEmailAddress", at | {"baseEmail": base}, 0, keys="all")
         return ""
+
+    def navigation(self, page: Page, url: str) -> Gesture:
+        """Call this as the navigation starts, so that it does not count as an effect of the step before."""
+        recorder = self._recorder
+        effects = [(each.step, recorder.effects_so_far(each)) for each in recorder.taken[-1:] if each.end is None]
+        return Gesture("navigation", page, page, {"url": url, "effects": effects})
 
     def _tool(self, name: str) -> Tool:
         tool = self._context.tools.get(name)
