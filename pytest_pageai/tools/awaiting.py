@@ -18,6 +18,7 @@ class SideThread:
     def __init__(self) -> None:
         self._errands: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self._home = threading.current_thread()
+        self._has_lent = False
 
     def run(self, coroutine: Coroutine[Any, Any, T]) -> T:
         outcome: Future[T] = Future()
@@ -27,6 +28,9 @@ class SideThread:
         threading.Thread(target=_settle, args=(outcome, work), daemon=True).start()
         while errand := self._errands.get():
             errand()
+        error = outcome.exception()
+        if self._has_lent and isinstance(error, TypeError) and "await" in str(error):
+            raise TypeError(f"{error}. The page is sync here too: call its methods without await") from error
         return outcome.result()
 
     def at_home(self, work: Callable[[], T]) -> T:
@@ -41,6 +45,7 @@ class SideThread:
         if type(value) is list:
             return [self.lend(each) for each in value]
         if type(value).__module__.startswith(("playwright.", "pytest_pageai.page")):
+            self._has_lent = True
             return _Borrowed(value, self)
         return value
 

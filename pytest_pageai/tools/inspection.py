@@ -13,6 +13,7 @@ from .results import Limit, Listing, counted, learn_passwords, listing, safe_tex
 from .toolkits.credentials import MASK
 
 _MOST_CHARACTERS = 100_000
+_HOLD_A_VALUE = ("textbox", "searchbox", "spinbutton", "combobox", "listbox", "slider", "file")
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,7 @@ def get_text(context: ToolContext, selector: Element | None = None, limit: Limit
     learn_passwords(context)
     if selector is not None and selector.state["password"]:
         return MASK
-    if selector is not None and selector.state["role"] in ("textbox", "searchbox", "spinbutton", "combobox"):
+    if selector is not None and selector.state["role"] in _HOLD_A_VALUE:
         return safe_text(selector.ask("value"), limit)
     return safe_text(context.session.visible_text(surface_of(context, selector)), limit)
 

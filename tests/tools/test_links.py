@@ -86,7 +86,15 @@ def test_a_site_behind_http_credentials(show, lab):
 
 def test_which_words_keep_a_link_from_being_fetched():
     acting = ["/logout", "/Account/LogOff", "/users/5/delete/", "/a.php?do=deleteUser", "/abmelden", "/x?logout=1"]
-    harmless = ["/blog/how-to-remove-a-stain", "/catalog/outdoor", "/clearance", "/models", "/cancellation-policy"]
+    acting += ["/delete_my_account_and_all_data", "/demo/reset"]
+    harmless = [
+        "/password_reset/",
+        "/blog/how-to-remove-a-stain",
+        "/catalog/outdoor",
+        "/clearance",
+        "/models",
+        "/cancellation-policy",
+    ]
     assert [url for url in acting + harmless if url_may_act(url)] == acting
     texts = ["Log out", "Ada (sign out)", "🗑 Delete", "How to delete an account", "Blog outline"]
     assert [text for text in texts if text_may_act(text)] == texts[:3]

@@ -62,13 +62,13 @@ def test_an_async_tool_may_use_the_page(show):
                 page.locator("button").and_(button).click()
         return f"{heard.value.text} {page.run('getText', selector='button')}"
 
-    async def refuse() -> None:
-        raise ValueError("no")
+    async def title(page) -> str:
+        return await page.title()
 
     page = show("<button onclick=\"console.log('pressed')\">Go</button>")
     assert page.run(press, button="text=Go") == "pressed Go"
-    with pytest.raises(ToolError, match="refuse raised ValueError: no"):
-        page.run(refuse)
+    with pytest.raises(ToolError, match=r"title raised TypeError.*without await"):
+        page.run(title)
 
 
 def test_records_pass_from_tool_to_tool_and_replay_runs_each_again(lab):
