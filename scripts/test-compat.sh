@@ -22,6 +22,6 @@ echo "== Chromium: recording, extraction and export"
 "$bin/pytest" --quiet tests/test_record_and_replay.py tests/test_extraction.py tests/test_export_browser.py || status=1
 echo "== $(firefox-esr --version): the examples"
 # This channel drives a stock Firefox, where Playwright's default needs a build of its own.
-"$bin/pytest" --quiet examples --pageai-mode=replay --pageai-strict --browser firefox --browser-channel moz-firefox ||
-    status=1
+"$bin/pytest" --quiet examples --pageai-mode=replay --pageai-strict --browser firefox --browser-channel moz-firefox \
+    --pageai-browser-path firefox-esr || status=1
 exit $status

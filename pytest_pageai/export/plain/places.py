@@ -22,7 +22,7 @@ def cells_under(scope: Page | Locator | FrameLocator, header: str) -> Locator:
     table = 'ancestor::*[self::table or @role="table" or @role="grid" or @role="treegrid"][1]'
     titled = f'.//text()[normalize-space(translate(., "▲▼↑↓⇅↕", "")) = {xpath_text(header)}]'
     head = f'({table}//*[self::th or @role="columnheader" or self::td[ancestor::thead]][{titled}])[1]'
-    cell = 'self::td or self::th or @role="cell" or @role="gridcell" or @role="rowheader"'
+    cell = 'self::td or self::th[../td] or @role="cell" or @role="gridcell" or @role="rowheader"'
     same_place = f"{head} and count(preceding-sibling::*) = count({head}/preceding-sibling::*)"
     return scope.locator(f"xpath=descendant-or-self::*[{cell}][not(ancestor::thead)][{same_place}]")
 
