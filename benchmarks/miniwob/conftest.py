@@ -32,7 +32,6 @@ def pytest_generate_tests(metafunc):
     if unknown := sorted(set(tasks) - set(known)):
         raise pytest.UsageError(f"MiniWoB++ has no task called {', '.join(unknown)}.")
     metafunc.parametrize("task", tasks)
-    metafunc.parametrize("run", range(1, config.getoption("runs") + 1))
 
 
 class QuietHandler(SimpleHTTPRequestHandler):

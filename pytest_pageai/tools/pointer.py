@@ -15,6 +15,7 @@ Modifier = Literal["Alt", "Control", "ControlOrMeta", "Meta", "Shift"]
 
 
 _HOVER_DELAY_MS = 400  # menus and tooltips wait about so long before they open
+_SELECTION_DELAY_MS = 250  # editors take note of a selection on a timer, and lose one that they have not noted
 _MOST_SCREENS = 500
 _FRAME_MS = 40
 
@@ -89,7 +90,7 @@ def double_click(context: ToolContext, selector: Element, select_text: str | Non
     selector.locator.focus(timeout=context.timeout)
     for _ in context.session.polls(context.timeout if context.replaying or context.direct else 0):
         if (times := selector.ask("selectText", text=select_text)) == 1:
-            context.session.pause(_FRAME_MS)  # editors learn of a selection from an event
+            context.session.pause(_SELECTION_DELAY_MS)
             return
     raise ToolError(f"{select_text!r} is in the element {times} times, and must be there once.")
 
