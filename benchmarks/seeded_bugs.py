@@ -72,7 +72,7 @@ def is_caught(bug: Edit, timeout: int, *, verbose: bool) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("texts", nargs="*")
-    parser.add_argument("--timeout", type=int, default=2000, help="milliseconds that a step waits")
+    parser.add_argument("--timeout", type=int, default=3000, help="milliseconds that a step waits")
     parser.add_argument("--verbose", action="store_true", help="print pytest's output")
     options = parser.parse_args()
     bugs = [bug for bug in BUGS if any(text.lower() in bug.name.lower() for text in options.texts or [""])]

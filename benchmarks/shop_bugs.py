@@ -38,6 +38,8 @@ BUGS = [
          '    own[order.number] = type(order)(**{**vars(order), "status": "Cancelled"})\n'),
     Edit("A toast says saved, but the server refused", "test_change_the_account", "app.py",
          'as_json(toast="Account saved"', 'as_json(500, toast="Account saved"'),
+    Edit("Guests are sent from the catalogue to the log-in", "test_add_to_cart", "app.py",
+         '@route("GET", "/")', '@route("GET", "/", private=True)'),
     # The result is wrong.
     Edit("Express delivery is not charged", "test_checkout", "store.py", " + DELIVERY[self.delivery]", ""),
     Edit("The discount is shown but not taken off", "test_change_the_cart", "store.py",
