@@ -24,6 +24,11 @@ test-package:
 test-compat:
 	sh scripts/test-compat.sh $(PYTHON)
 
+# Our calls against hand-written Playwright. Needs a machine that does nothing else.
+bench: setup
+	$(BIN)/python -m pytest -q benchmarks/speed
+	$(BIN)/python benchmarks/idle_plugin.py
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
