@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from pytest_pageai.browser.folding import BUDGET, Line, excerpt, fold
 from pytest_pageai.browser.session import session_of
 from pytest_pageai.browser.view import read_view
+from pytest_pageai.text.redaction import redact
 
 from .support import widgets
 from .support.lab import DONE
@@ -53,6 +54,7 @@ SHOWN = {
     "<svg width=90 height=90><circle cx=20 cy=30 r=5 fill=red /></svg>": (
         "drawing [90x90 at 8,8]: shape <circle #ff0000 10x10 at 20,30>"
     ),
+    "<svg width=90 height=90 aria-hidden=true><circle r=50 /></svg>Fern": '"Fern"',
     widgets.CUSTOM_SELECT: 'combobox "Country" = "France" [collapsed]',
     widgets.TOGGLE_BUTTON: 'checkbox "Gift" [unchecked]',
     "<iframe title=Pay srcdoc='<button>Buy</button>'></iframe>": 'iframe "Pay": button "Buy"',
@@ -138,6 +140,21 @@ def test_folding_is_bounded_and_reading_on_loses_nothing(parts):
         text, _, more = excerpt(lines, "", start).partition("\n… more follows (fromLine=")
         read, start = f"{read}\n{text}", int(more.rstrip(")") or 0)
     assert read.replace("\n…", "") == "".join(f"\n{line.text}" for line in lines)
+
+
+def test_a_screenshot_is_taken_again_when_a_secret_shows_up_meanwhile(lab, monkeypatch):
+    lab.site["/"] = "<p>Token:</p>"
+    with lab.run() as page:
+        redact.add("token", "tok-8f3a9c1d", "")
+        shoot = page.screenshot
+
+        def shoot_after_a_change(**options):
+            page.evaluate("document.querySelector('p').textContent = 'Token: tok-8f3a9c1d'")
+            return shoot(**options)
+
+        monkeypatch.setattr(page, "screenshot", shoot_after_a_change)
+        taken = page.run("takeScreenshot")
+        assert taken == page.run("takeScreenshot") != shoot(scale="css")
 
 
 def test_a_screenshot_is_sent_when_asked_for_with_marks_that_leave_no_trace(lab):

@@ -29,8 +29,10 @@ function flagsOf(element) {
 const inBrackets = (flags) => (flags.length ? ` [${flags.join(", ")}]` : "");
 
 // A picture that a planner can only see in a screenshot, and in which it can name points.
+// An icon, a logo or the illustration of a card is none.
 function isDrawing(element) {
   if (element.localName !== "svg" || element.ownerSVGElement) return false;
+  if (element.closest(`[aria-hidden=true],a,button,header,footer,${ITEMS}`)) return false;
   const box = element.getBoundingClientRect();
   return box.width > 60 && box.height > 60;
 }
@@ -52,7 +54,10 @@ function styledImageOf(element) {
 function isShape(element) {
   if (element.firstElementChild || element.textContent.trim() || !hasBox(element)) return false;
   if (element instanceof SVGElement) {
-    return element.matches("circle,rect,polygon,ellipse,path") && isDrawing(element.ownerSVGElement);
+    // The parts of a busy picture tell less than a screenshot, unless they have names.
+    const simple = isFigure(element) && sizeOf(element.ownerSVGElement) < 40 && element.localName !== "path";
+    const named = isFigure(element) && !!(element.id || testIdOf(element));
+    return element.matches("circle,rect,polygon,ellipse,path") && (simple || named);
   }
   if (element.matches("hr,br,html,body") || !element.hasAttributes()) return false;
   const { width, height } = element.getBoundingClientRect();
