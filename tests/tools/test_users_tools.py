@@ -71,7 +71,7 @@ def test_an_async_tool_may_use_the_page(show):
         page.run(title)
 
 
-def test_records_pass_from_tool_to_tool_and_replay_runs_each_again(lab):
+def test_records_pass_from_tool_to_tool_and_replay_runs_each_again(lab, caplog):
     stock = [Product("Pen", Decimal(2)), Product("Ink", Decimal(7))]
 
     def list_stock() -> list[Product]:
@@ -95,9 +95,10 @@ def test_records_pass_from_tool_to_tool_and_replay_runs_each_again(lab):
         DONE,
     )
     stock.append(Product("Pad", Decimal(3)))
-    assert lab.replay(audit) == "Pad"
-    _, checked, typed = lab.test.logs[0].steps
-    assert (checked.result, typed.params["text"]) == ("{check_prices} = Pad", "{check_prices}")
+    with caplog.at_level("INFO", "pytest_pageai"):
+        assert lab.replay(audit) == "Pad"
+    assert "{check_prices} = Pad" in caplog.text
+    assert "{check_prices} from step 2" in caplog.text
     stock.append(Product("Gold", Decimal(99)))
     with pytest.raises(CheckFailed, match="too dear"):
         lab.replay(audit)
