@@ -125,7 +125,14 @@ def log_step(context: FlowContext, tool: Tool, step: Step, result: Any = None, s
     if tool.kind != "look":
         findings = list(result.findings()) if tool.kind == "audit" else []
         entry = StepLog(
-            tool.name, step.do, step.params, seconds, shown, context.drift, kind=tool.kind, findings=findings
+            tool.name,
+            step.do,
+            step.params,
+            seconds,
+            shown,
+            [*map(redact, context.drift)],
+            kind=tool.kind,
+            findings=findings,
         )
         context.log.steps.append(entry)
     context.drift = []

@@ -103,8 +103,9 @@ class _Watch:
             return lost is None or not lost.targets
         if taken.step.tool != "click" or not taken.facts["opens"]:
             return False
-        target = lost and lost.targets["selector"]
-        return lost is None or target is None or lost.effects.outward or was_another(self._context, target, taken.facts)
+        if lost is None or lost.effects.outward:
+            return True
+        return was_another(self._context, lost.targets["selector"], taken.facts)
 
     def _lost_step_for(self, taken: Taken) -> Step | None:
         lost = self._first_pending(taken.step.tool)

@@ -12,6 +12,7 @@ from .templates import escape
 
 UNNAMED = "hidden"  # what stands for the content of a password field that no call declared
 
+_SPACE = r"""\s+(?:['"]\s+['"])?|\+"""  # pretty-printers break long strings at a space
 _AFTER_PASSWORD_WORD = re.compile(r"(?:pass(?:word|code|phrase|wd)?|pwd?|secret|pin|token)(?:\W{1,6}| is )\Z", re.I)
 _IN_URL_PATH = re.compile(r"(?:https?:/|(?<![\w<]))/[^\s?#\"'<>]*\Z")
 # pytest shortens a long value to its two ends, and we shorten long page text to its start.
@@ -35,8 +36,16 @@ def _spellings(character: str) -> str:
     ]
     if name := {39: "apos"}.get(code) or html.entities.codepoint2name.get(code):
         forms.append(f"&(?:amp;)?{name};")
-    forms.append(r"\s+|\+" if character.isspace() else r"\\{0,3}" + re.escape(character))
+    forms.append(_SPACE if character.isspace() else r"\\{0,3}" + re.escape(character))
     return f"(?:{'|'.join(forms)})"
+
+
+def _in_either_case(character: str) -> str:
+    """Ignoring case is not enough for a letter that is escaped by its number."""
+    other = character.swapcase()
+    if character.isascii() or len(other) != 1 or other == character:
+        return _spellings(character)
+    return f"(?:{_spellings(character)}|{_spellings(other)})"
 
 
 @dataclass
@@ -78,7 +87,7 @@ class Redactor:
         if value in self._secrets:
             self._secrets[value].name = name
             return
-        source = "".join(map(_spellings, value.strip()))
+        source = "".join(map(_in_either_case, value.strip()))
         if self.is_common(value):
             pattern = re.compile(rf"(?<![^\W_]){source}(?![^\W_])")
         else:

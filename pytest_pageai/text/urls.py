@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
-from .templates import Scope, escape, split
+from .templates import Scope, escape, names_in, split
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
@@ -68,6 +68,10 @@ def route_of(url: str) -> str:
     return path + (f"#{route.rstrip('/')}" if route.startswith("/") and route.strip("/") else "")
 
 
+def _readable(segment: str) -> str:
+    return unquote(segment).replace("/", "%2F").replace("#", "%23")
+
+
 def _slug(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.casefold())
 
@@ -87,16 +91,16 @@ def route_pattern(url: str, restore: Callable[[str], str], known: list[str]) -> 
             return escape(f"*.{suffix}" if _ID.fullmatch(stem) else segment)
         return "*" if len(segment) > 200 or _ID.fullmatch(segment) else escape(segment)
 
-    return "".join(each if each in "/#" else generalize(unquote(each)) for each in re.split("([/#])", route_of(url)))
+    return "".join(each if each in "/#" else generalize(_readable(each)) for each in re.split("([/#])", route_of(url)))
 
 
 def fits_route(pattern: str, url: str, scope: Scope) -> bool:
-    wanted, actual = re.split("[/#]", pattern), [unquote(each) for each in re.split("[/#]", route_of(url))]
+    wanted, actual = re.split("[/#]", pattern), [_readable(each) for each in re.split("[/#]", route_of(url))]
 
     def fits(template: str, segment: str) -> bool:
-        if template.startswith("{") and not template.startswith("{\\"):
+        if names_in(template):
             # A value that this call lacks is one more id.
-            return not scope.knows(template[1:-1]) or _slug(scope.fill(template)) == _slug(segment)
+            return not scope.knows(template[1:-1]) or _slug(scope.fill(template)) == _slug(unquote(segment))
         return bool(segment or not template) and fits_wildcards(scope.fill(template), segment)
 
     return len(wanted) == len(actual) and all(map(fits, wanted, actual))

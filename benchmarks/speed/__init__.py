@@ -1,0 +1,1 @@
+"""`make bench`: our calls against hand-written Playwright, interleaved in one process."""
