@@ -7,7 +7,6 @@ from pathlib import Path
 from ..discovery import discover_tools
 from ..errors import RecordingError
 from ..recordings.format import Recording, parse_recording
-from ..recordings.keys import is_orphan
 from ..tools.base import Tool, fold_name
 from ..tools.catalog import Catalog, built_in
 from .checking.faults import Inspector, steps_of
@@ -36,8 +35,6 @@ def main(arguments: list[str]) -> int:
         for fault in found:
             print(printable(fault))
         faults += len(found)
-        if is_orphan(key, project.root):
-            print(printable(f"{where}: note: no function has its name. A run moves it or --pageai-prune deletes it."))
     print(f"{_counted(len(keys), 'recording')} checked, {_counted(faults, 'fault')}.")
     return 1 if faults else 0
 

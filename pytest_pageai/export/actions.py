@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..browser.query import FIELDS
 from ..recordings.format import Step
-from ..tools.fields import _KEY_NAMES
+from ..tools.fields import chord_of
 from .quoting import NoPlainEqual, comment, string
 from .values import Values
 from .writer import Writer
@@ -103,11 +103,7 @@ def _choose(action: Action) -> None:
 
 def _press(action: Action) -> None:
     parts = action.values.parts(action.step.params["key"])
-    key = action.text("key")
-    if len(parts) == 1 and isinstance(parts[0], str):
-        key = string(
-            "+".join(_KEY_NAMES.get(each.strip().lower(), each.strip() or each) for each in parts[0].split("+"))
-        )
+    key = string(chord_of(parts[0])) if len(parts) == 1 and isinstance(parts[0], str) else action.text("key")
     if action.elements:
         action.out.act(action.element, "press", key)
     else:

@@ -156,5 +156,8 @@ def _top_edit(source: Source, imports: list[str], definitions: list[str]) -> Edi
         text += "\n" if helpers and not source.text[at:].replace(source.newline, "\n").startswith("\n\n") else ""
     else:
         first = min(each.lineno for each in [body[0], *getattr(body[0], "decorator_list", ())])
+        # A comment stays with what it speaks of. The first two lines may name the interpreter and the encoding.
+        while first > 3 and source.text.startswith("#", source.line_start(first - 1)):
+            first -= 1
         at, text = source.line_start(first), text and f"{text}\n\n"
     return Edit(at, at, text.replace("\n", source.newline))

@@ -66,6 +66,8 @@ def read_by_replay(call: FoundCall, entries: list[Entry]) -> set[str]:
     texts += strings_in([entry.as_json() for entry in entries])
     names = {name.removeprefix("memory.") for text in texts for name in names_in(text)}
     names = {name.partition(".")[0].partition("@")[0] for name in names} - saved_by(entries)
+    if getattr(call.argument(None, "values"), "attr", "") == "memory":
+        names = set()  # the test hands it the memory itself
     for keyword in ("values", "secrets"):
         names -= set(literal_items(call.argument(None, keyword)) or ())
     fields = call.used_fields() if call.kind == "ai" else set()

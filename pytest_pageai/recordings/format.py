@@ -58,7 +58,7 @@ class Position(Data):
     level: int = Field(default=0, ge=0)
     item: str = ""
     place: str | None = None
-    box: str = ""  # CSS for the item; replay does not read it
+    box: str = ""  # CSS for the item
 
 
 class Twin(Data):

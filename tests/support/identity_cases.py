@@ -74,6 +74,21 @@ def icons(*names):
     return "".join(f"<button {hit}><i class='fa fa-{name}'>&nbsp;</i></button>" for hit, name in map(mark, names))
 
 
+def thread(control):
+    reply = f"<ul><li><b>Bob</b><p>No</p><button {NO}>Delete</button></ul>"
+    return f"<ul><li><b>Carol</b><p>Lunch?</p>{control}{reply}</ul>"
+
+
+def orders(*rows):
+    body = "".join(f"<tr><td><a href=/{n} {mark(name)[0]}>{n}</a><td>{mark(name)[1]}" for n, name in rows)
+    return f"<h2>{len(rows)} orders</h2><table><thead><tr><th>Id<th>Customer<tbody>{body}</table>"
+
+
+def posts(*names):
+    items = (f"<li>{name}<span class=reply {NO}></span><span class=like {hit}></span>" for hit, name in map(mark, names))
+    return "<style>span {display: inline-block; padding: 9px}</style>" + "".join(items)
+
+
 SAVE = f"<button id=save class='btn primary' data-testid=save {IT}>Save</button>"
 COVER = "<div style='position:fixed;inset:0;background:#0008'>Please wait</div>"
 EDIT = "<button {}>Edit</button>"
@@ -262,12 +277,45 @@ STORIES = {
     "first result": Story(
         "Open the first result",
         results("*Apples", "Pears"),
-        {"other data": results("*Plums", "Apples", "Figs"), "one": results("*Figs"), "none": results()},
+        {"other data": results("*Plums", "Apples", "Figs"), "one": results("*Figs"), "none": results(), "suggestions only": results() + f"<h2>Try these</h2><ul><li><a href=/x {NO}>Figs</a><p>Cheap</ul>"},
     ),
     "last row": Story(
         "Delete the last member",
         table("Bob", "*Carol"),
         {"longer": table("Carol", "Bob", "*Dan"), "lost its button": without_button(table("Carol", "*Dan"))},
+    ),
+    "first card": Story(
+        "Delete the first member",
+        cards("*Carol", "Bob"),
+        {"other data": cards("*Dan", "Carol"), "one": cards("*Dan")},
+    ),
+    "page that the instruction names": Story(
+        "Fill in the billing city",
+        "<h1>Billing address</h1>" + form(("*City", "name=city")).replace("h1", "p"),
+        {
+            "reworded": "<h1>Your billing details</h1>" + form(("*City", "name=city")).replace("h1", "p"),
+            "other page": "<h1>Shipping address</h1>" + form(("City", "name=city")).replace("h1", "p"),
+        },
+    ),
+    "thread": Story(
+        "Delete the comment by Carol",
+        thread(f"<button {IT}>Delete</button>"),
+        {"only a reply has the button": thread("")},
+    ),
+    "record number": Story(
+        "Open the order of Carol",
+        orders((7, "*Carol"), (8, "Bob")),
+        {"renumbered": orders((7, "Bob"), (9, "*Carol"), (12, "Dan")), "gone": orders((7, "Bob"))},
+    ),
+    "fellow items": Story(
+        "Move Alpha below Gamma",
+        f"<h2>To do</h2><div><div {IT}>Alpha</div><div>Gamma</div></div>",
+        {"alone": f"<h2>To do</h2><div><div>Beta</div><div {IT}>Alpha</div></div>"},
+    ),
+    "empty span": Story(
+        "Like the post by Carol",
+        posts("Bob", "*Carol"),
+        {"moved": posts("*Carol", "Dan"), "only its neighbour left": posts("Bob", "Carol").replace("like", "share")},
     ),
     "named result": Story(
         "Open the result about apples",

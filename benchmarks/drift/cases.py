@@ -1,0 +1,195 @@
+"""The pages that are mutated, and the steps that are recorded on an old release and replayed on a new one."""
+
+from dataclasses import dataclass
+
+# These were not looked at while the matcher was written.
+HELD_ASIDE = ("Gentelella", "Wagtail")
+
+# app -> (server, paths)
+MUTATED = {
+    "Django admin": ("django-new", ["/admin/", "/admin/auth/user/", "/admin/auth/user/2/change/"]),
+    "Datasette": ("datasette-new", ["/shop", "/shop/people?_facet=team"]),
+    "Swagger UI": ("static", ["/swagger-new.html#/pets/get_pets"]),
+    "SB Admin 2": ("static", [f"/startbootstrap-sb-admin-2/{name}.html" for name in ("index", "register", "tables")]),
+    "Widgets": ("static", ["/widgets.html", "/widgets.html?again"]),
+    "Gentelella": ("static", [f"/gentelella/production/{name}.html" for name in ("form", "tables", "inbox")]),
+    "Wagtail": ("wagtail-new", ["/admin/pages/2/", "/admin/users/", "/admin/account/"]),
+}
+
+GONE = "gone"
+
+
+@dataclass(frozen=True)
+class Step:
+    """The selectors are the truth. No contender is given the one for the new release."""
+
+    instruction: str
+    old: str
+    new: str = ""  # where it differs
+
+
+@dataclass(frozen=True)
+class Screen:
+    old: str
+    steps: list[Step]
+    new: str = ""
+
+
+def _row(text, part):
+    return f'tr:has(:text-is("{text}")) {part}'
+
+
+def _fields(**instructions):
+    return [Step(instruction, f"[name={name}]") for name, instruction in instructions.items()]
+
+
+_DJANGO = [
+    Screen(
+        "/admin/login/",
+        [*_fields(username="Log in as admin", password="Log in as admin"), Step("Log in", "[type=submit]")],
+    ),
+    Screen(
+        "/admin/",
+        [
+            Step("Open the users", ".model-user th a"),
+            Step("Add a user", ".model-user .addlink"),
+            Step("Change a group", ".model-group .changelink"),
+            Step("Log out", "a[href$='logout/']", "#logout-form button"),
+            Step("Change my password", "a[href$='password_change/']"),
+        ],
+    ),
+    Screen(
+        "/admin/auth/user/",
+        [
+            *(Step(f"Open {name}", f'th a:text-is("{name}")') for name in ("carol", "bob")),
+            *(Step(f"Select {name}", _row(name, "input")) for name in ("carol", "frank")),
+            *(Step(f"Open {name}", f'th a:text-is("{name}")', GONE) for name in ("dan", "erin")),
+            *(Step(f"Select {name}", _row(name, "input"), GONE) for name in ("dan", "erin")),
+            *_fields(q="Search for carol", action="Delete the selected users", index="Run the action"),
+            Step("Search for carol", "#changelist-search [type=submit]"),
+            Step("Select all users", "#action-toggle"),
+            Step("Add a user", ".object-tools .addlink"),
+            Step("Show only staff", "a[href='?is_staff__exact=1']"),
+            Step("Show who is no superuser", "a[href='?is_superuser__exact=0']"),
+            Step("Sort by email", ".column-email .text a"),
+            Step("Add a group from the sidebar", "#nav-sidebar .model-group .addlink"),
+            Step("Go home", ".breadcrumbs a[href='/admin/']"),
+        ],
+    ),
+    Screen(
+        "/admin/auth/user/3/change/",
+        [
+            *_fields(first_name="Rename her", email="Change her email", is_staff="Make her staff"),
+            *_fields(_save="Save the user", _continue="Save and stay", last_login_0="Set the day of the last login"),
+            Step("Delete the user", ".deletelink"),
+            Step("Open the history", ".historylink"),
+            Step("Filter the groups", "#id_groups_input"),
+            Step("Choose all permissions", "#id_user_permissions_add_all_link", "#id_user_permissions_add_all"),
+        ],
+        "/admin/auth/user/7/change/",
+    ),
+    Screen(
+        "/admin/auth/user/3/delete/",
+        [Step("Confirm", "#content [type=submit]"), Step("Keep the user", ".cancel-link")],
+        "/admin/auth/user/7/delete/",
+    ),
+]
+
+_DATASETTE = [
+    Screen(
+        "/shop",
+        [
+            Step("Open the people table", "a[href='/shop/people']"),
+            Step("Open the archive table", "a[href='/shop/archive']", GONE),
+            Step("Run the query", "[value='Run SQL']"),
+            Step("Format the query", "#sql-format"),
+        ],
+    ),
+    Screen(
+        "/shop/people?_facet=team",
+        [
+            *(Step(f"Open the record of {name}", _row(name, ".col-id a")) for name in ("carol", "frank")),
+            *(Step(f"Open the city of {name}", _row(name, ".col-city a")) for name in ("carol", "bob")),
+            Step("Open the record of dan", _row("dan", ".col-id a"), GONE),
+            Step("Open the city of erin", _row("erin", ".col-city a"), GONE),
+            *_fields(_filter_column="Filter by name", _filter_op="Filter by name", _filter_value="Filter by name"),
+            *_fields(_dl="Download the file"),
+            Step("Apply the filter", "[value=Apply]"),
+            Step("Show the red team", '.facet-info a:text-is("red")'),
+            Step("Sort by name", "th.col-name a"),
+            Step("Export as CSV", "[value='Export CSV']"),
+            Step("Edit the SQL", "a:has-text('View and edit SQL')"),
+        ],
+    ),
+]
+
+_SWAGGER = [
+    Screen(
+        "/swagger-old.html#/pets/get_pets",
+        [
+            Step("Authorize", ".btn.authorize"),
+            Step("Filter by tag", ".operation-filter-input"),
+            Step("Try it out", ".try-out__btn"),
+            Step("Open the users tag", "a.nostyle[href='#/users']"),
+            Step("Collapse orders", "#operations-tag-orders button"),
+            # The new release has two buttons that open an operation. The old one's name went to the arrow.
+            *(
+                Step(f"Open {words}", f"{block} .opblock-summary-control", f"{block} .opblock-control-arrow")
+                for words, block in [("POST /pets", "[id$=post_pets]"), ("GET /users", "[id$=get_users]")]
+            ),
+            Step("Open DELETE /pets", "#operations-pets-delete_pets .opblock-summary-control", GONE),
+            Step("Open POST /orders", "#operations-orders-post_orders .opblock-summary-control", GONE),
+            Step("Set the owner", "[data-param-name=owner] input"),
+        ],
+        "/swagger-new.html#/pets/get_pets",
+    )
+]
+
+_WAGTAIL = [
+    Screen(
+        "/admin/login/",
+        [*_fields(username="Log in", password="Log in", remember="Stay logged in"), Step("Log in", "[type=submit]")],
+    ),
+    Screen(
+        "/admin/pages/2/",
+        [
+            *(Step(f"Edit {name}", f'.title-wrapper a:text-is("{name}")') for name in ("About", "Contact")),
+            *(Step(f"Select {name}", _row(name, "[type=checkbox]")) for name in ("Blog", "Contact")),
+            Step("Edit Careers", '.title-wrapper a:text-is("Careers")', GONE),
+            Step("Select Careers", _row("Careers", "[type=checkbox]"), GONE),
+            Step("Open the images", ".sidebar a[href='/admin/images/']"),
+            Step("Open the settings", ".sidebar button:has-text('Settings')"),
+        ],
+    ),
+    Screen(
+        "/admin/users/",
+        [
+            *(Step(f"Edit {name}", _row(name, ".title-wrapper a")) for name in ("carol", "bob")),
+            Step("Select frank", _row("frank", "[type=checkbox]")),
+            Step("Edit dan", _row("dan", ".title-wrapper a"), GONE),
+            Step("Select erin", _row("erin", "[type=checkbox]"), GONE),
+            Step("Add a user", "a:has-text('Add a user')"),
+            Step("Search the users", "main [name=q]"),
+        ],
+    ),
+    Screen(
+        "/admin/users/add/",
+        [
+            *_fields(username="Add a user", email="Add a user", last_name="Add a user", password2="Add a user"),
+            Step("Give the user a role", "[role=tab]:has-text('Roles')"),
+        ],
+        "/admin/users/new/",
+    ),
+    Screen(
+        "/admin/redirects/add/",
+        [*_fields(old_path="Add a redirect", is_permanent="Make it temporary", redirect_link="Add a redirect")],
+    ),
+]
+
+# app -> (old server, new server, screens)
+RELEASES = {
+    "Django admin": ("django-old", "django-new", _DJANGO),
+    "Datasette": ("datasette-old", "datasette-new", _DATASETTE),
+    "Swagger UI": ("static", "static", _SWAGGER),
+    "Wagtail": ("wagtail-old", "wagtail-new", _WAGTAIL),
+}
