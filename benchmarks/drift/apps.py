@@ -78,7 +78,9 @@ def _shop_database(data):
     file.unlink(missing_ok=True)
     with closing(sqlite3.connect(file)) as database, database:
         database.execute("create table cities (id integer primary key, name text)")
-        database.execute("create table people (id integer primary key, name text, team text, city references cities(id))")
+        database.execute(
+            "create table people (id integer primary key, name text, team text, city references cities(id))"
+        )
         database.execute(f"create table {'archive' if data == 'old' else 'archive_notes'} (note text)")
         database.executemany("insert into cities (name) values (?)", [["Oslo"], ["Lima"]])
         rows = [(name, "red" if len(name) % 2 else "blue", 1 + len(name) % 2) for name in USERS[data]]

@@ -25,7 +25,12 @@ _ARROWS = ("Up", "Down", "Left", "Right")
 _KEY_NAMES = {
     **{name.lower(): name for name in _NAMED_KEYS.split()},
     **{prefix + way.lower(): f"Arrow{way}" for way in _ARROWS for prefix in ("", "arrow")},
-    "ctrl": "Control", "cmd": "Meta", "command": "Meta", "esc": "Escape", "return": "Enter", "del": "Delete",
+    "ctrl": "Control",
+    "cmd": "Meta",
+    "command": "Meta",
+    "esc": "Escape",
+    "return": "Enter",
+    "del": "Delete",
 }
 _MOST_PRESSES = 1000
 # The browser draws these itself, and takes their values in one format only.

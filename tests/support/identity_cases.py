@@ -85,7 +85,9 @@ def orders(*rows):
 
 
 def posts(*names):
-    items = (f"<li>{name}<span class=reply {NO}></span><span class=like {hit}></span>" for hit, name in map(mark, names))
+    items = (
+        f"<li>{name}<span class=reply {NO}></span><span class=like {hit}></span>" for hit, name in map(mark, names)
+    )
     return "<style>span {display: inline-block; padding: 9px}</style>" + "".join(items)
 
 
@@ -277,7 +279,12 @@ STORIES = {
     "first result": Story(
         "Open the first result",
         results("*Apples", "Pears"),
-        {"other data": results("*Plums", "Apples", "Figs"), "one": results("*Figs"), "none": results(), "suggestions only": results() + f"<h2>Try these</h2><ul><li><a href=/x {NO}>Figs</a><p>Cheap</ul>"},
+        {
+            "other data": results("*Plums", "Apples", "Figs"),
+            "one": results("*Figs"),
+            "none": results(),
+            "suggestions only": results() + f"<h2>Try these</h2><ul><li><a href=/x {NO}>Figs</a><p>Cheap</ul>",
+        },
     ),
     "last row": Story(
         "Delete the last member",
