@@ -1,5 +1,6 @@
 """The pytest plugin. It loads in every run, so it imports the rest only when a test makes a call."""
 
+import os
 import time
 import uuid
 from collections.abc import Callable, Generator, Sequence
@@ -55,8 +56,9 @@ def _choose_browser(config: pytest.Config, browser_path: str | None) -> None:
         def launch_chosen(browser_type: BrowserType, *arguments: Any, **options: Any) -> Any:
             __tracebackhide__ = True
             if not (options.get("executable_path") or options.get("channel")):
+                headless = options.get("headless") is not False and not os.environ.get("PWDEBUG")
                 try:
-                    options["executable_path"] = browser_executable(browser_type, browser_path)
+                    options["executable_path"] = browser_executable(browser_type, browser_path, headless=headless)
                 except PageAIError as error:
                     raise error.with_traceback(None) from None
             launched = launch(browser_type, *arguments, **options)
