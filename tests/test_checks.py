@@ -149,7 +149,8 @@ def test_a_claim_without_a_real_true_check_is_refused(lab, replies):
 
 def test_absence_waits_for_the_page_to_load(lab):
     def late(*names):
-        return f"<h1>Team</h1><script>setTimeout(() => document.body.innerHTML = `{team(*names).partition('<script')[0]}`, 500)</script>"
+        table = team(*names).partition("<script")[0]
+        return f"<h1>Team</h1><script>setTimeout(() => document.body.innerHTML = `{table}`, 500)</script>"
 
     claim = expecting("Carol is gone")
     lab.site["/"] = team("Bob")

@@ -115,7 +115,8 @@ def test_replay_does_not_outrun_a_navigation(lab):
 
 def test_replay_does_not_outrun_a_filter(lab):
     lab.site["/"] = f"""<input aria-label=Search oninput="setTimeout(() => found.firstChild.remove(), 250)">
-        <ul id=found><li><a href=# data-hit=apple>Apple</a><li><a href=# data-hit=mug>Mug</a><li><a href=#>Mugs</a></ul>{HITS}"""
+        <ul id=found><li><a href=# data-hit=apple>Apple</a><li><a href=# data-hit=mug>Mug</a>
+        <li><a href=#>Mugs</a></ul>{HITS}"""
 
     def search(page):
         page.ai("Search for mug and open the first result")

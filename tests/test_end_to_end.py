@@ -13,7 +13,8 @@ from .support.site import Site, redirect
 SIGN_UP_TEST = """
 def test_sign_up(page):
     page.goto("/")
-    done = page.ai("Sign up as {name} with a random email", values={"name": "Ada"}, secrets={"password": "open sesame 1"})
+    secrets = {"password": "open sesame 1"}
+    done = page.ai("Sign up as {name} with a random email", values={"name": "Ada"}, secrets=secrets)
     page.ai.expect("the page greets {email}", values=done.memory)
 """
 

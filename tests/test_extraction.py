@@ -97,7 +97,8 @@ class Product:
 def test_cards_with_nested_lists_and_optional_parts(lab):
     def shop(*products):
         cards = "".join(
-            f"<div class=card>{'<span class=sale>Sale</span>' * sale}<span class=name>{name}</span><span class=price>{price}</span>"
+            f"<div class=card>{'<span class=sale>Sale</span>' * sale}<span class=name>{name}</span>"
+            f"<span class=price>{price}</span>"
             f"<ul>{''.join(f'<li>{tag}' for tag in tags)}</ul></div>"
             for name, price, tags, sale in products
         )
@@ -133,7 +134,8 @@ def test_a_flow_returns_data_from_the_page_that_it_ends_on(lab):
         return page.ai("Buy it", schema=Receipt).data
 
     def receipt(number, total):
-        return f"<h1>Thanks</h1><p>Your order is {number}, due in 3 days</p><dl><dt>Shipping<dd>$5.00<dt>Total<dd>{total}</dl>"
+        sums = f"<dl><dt>Shipping<dd>$5.00<dt>Total<dd>{total}</dl>"
+        return f"<h1>Thanks</h1><p>Your order is {number}, due in 3 days</p>{sums}"
 
     def point(seen):
         number = {"selector": "text=Your order", "pattern": r"order is (\d+)"}

@@ -24,7 +24,8 @@ FORM = "<form method=post action=/sent><label>Name <input name=name></label><but
 FILL = [call("inputText", selector="input", text="Ada"), call("click", selector="button")]
 STRICT = {"Content-Security-Policy": "default-src 'none'; require-trusted-types-for 'script'; trusted-types 'none'"}
 SABOTAGE = """<script>JSON.stringify = JSON.parse = Array.prototype.map = Element.prototype.matches = window.Map =
-    window.getComputedStyle = Document.prototype.querySelectorAll = window.MutationObserver = () => { throw 1 }</script>"""
+    window.getComputedStyle = Document.prototype.querySelectorAll = window.MutationObserver =
+    () => { throw 1 }</script>"""
 RESTLESS = """<p id=clock></p><script>setInterval(() => clock.textContent = Date.now(), 30);
     setInterval(() => fetch("/poll"), 100)</script>"""
 

@@ -59,7 +59,8 @@ def test_a_helper_holds_a_variant_for_each_page_of_a_wizard(lab):
 
     screens = [screen(1), screen(2, "<input aria-label=City>"), screen(3), "Finished"]
     lab.site["/"] = f"""<main></main>{HITS}<script>const screens = {json.dumps(screens)};
-        const go = () => setTimeout(() => document.querySelector("main").innerHTML = screens.shift(), 50); go()</script>"""
+        const go = () => setTimeout(() => document.querySelector("main").innerHTML = screens.shift(), 50);
+        go()</script>"""
 
     def walk(page):
         page.wait_for_selector("h2")

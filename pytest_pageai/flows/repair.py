@@ -54,7 +54,8 @@ class _Watch:
         self.briefing = (
             f"A recording of this was being replayed, and the page has changed.{finished}\n"
             f"The first of the following failed. {reason} Do it with the element that now has the same purpose,"
-            f" then do the rest; the checks run by themselves. If no element has that purpose, give up.\n{_listed(rest)}"
+            f" then do the rest; the checks run by themselves. If no element has that purpose, give up.\n"
+            + _listed(rest)
         )
 
     def _runs_by_itself(self, step: Step) -> bool:

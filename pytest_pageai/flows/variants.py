@@ -102,7 +102,7 @@ class Variants:
         return self._can_record and self._context.test.screens.get(digest(stored.flow), screen) != screen
 
     def _is_for_page_before(self, stored: Stored) -> bool:
-        """A lost row is a finding. A plain control that is lost after the flow has worked means a wizard's next page."""
+        """A lost row is a finding. A plain control that is lost after the flow has worked means a next page."""
         target = self._first_target(stored.flow)
         is_plain = target is not None and not target.row and not names_in(target.name or "")
         return is_plain and digest(stored.flow) in self._context.test.screens

@@ -11,7 +11,7 @@ from .schema import UPPER
 def set_run_mode(
     context: ToolContext, run_mode: Annotated[Literal["AUTONOMOUS", "INSTRUCT", "DETERMINISTIC"], UPPER]
 ) -> str | None:
-    """Say who drives. INSTRUCT hands the browser to the person at it, for what you cannot do, until they hand it back."""
+    """Say who drives. INSTRUCT hands the browser to its person, for what you cannot do, until they hand it back."""
     if run_mode == "INSTRUCT":
         return context.person.take_over()
     context.person.allow_planners(run_mode == "AUTONOMOUS")
