@@ -55,6 +55,16 @@ SHOWN = {
         "drawing [90x90 at 8,8]: shape <circle #ff0000 10x10 at 20,30>"
     ),
     "<svg width=90 height=90 aria-hidden=true><circle r=50 /></svg>Fern": '"Fern"',
+    "<div role=menu aria-expanded=false aria-label=New><svg width=9 height=9 /><p hidden>Issue</div>": (
+        'menu "New" [collapsed]'
+    ),
+    "<form><input type=hidden name=control><div style='width:20px;height:20px;background:#f00'></div></form>": (
+        "shape <#ff0000>"
+    ),
+    "<div class=slot id=am style=height:40px> </div><div class=slot id=pm style='height:40px;border:solid'> </div>": (
+        "shape <am>\nshape <pm>"
+    ),
+    "<textarea title=Terms>a\nb\nc\nd</textarea>": 'textbox "Terms" = "a\\nb\\nc\\nd" [multiline, scrolls, at 0%]',
     widgets.CUSTOM_SELECT: 'combobox "Country" = "France" [collapsed]',
     widgets.TOGGLE_BUTTON: 'checkbox "Gift" [unchecked]',
     "<iframe title=Pay srcdoc='<button>Buy</button>'></iframe>": 'iframe "Pay": button "Buy"',

@@ -50,9 +50,13 @@ function styledImageOf(element) {
   return `${content} ${backgroundImage}`.match(/url\("(?!data:)[^"?]*\/([^"/?.]+)/)?.[1] ?? "";
 }
 
+const isEmpty = (element) => !element.firstElementChild && !element.textContent.trim();
+// A form's fields shadow its properties, so `control` and `id` cannot be read from just any element.
+const labelsAField = (element) => element.localName === "label" && !!element.control;
+
 // An empty box that is drawn, such as a colour swatch, an icon, a handle or a drop zone.
 function isShape(element) {
-  if (element.firstElementChild || element.textContent.trim() || !hasBox(element)) return false;
+  if (!isEmpty(element) || !hasBox(element)) return false;
   if (element instanceof SVGElement) {
     // The parts of a busy picture tell less than a screenshot, unless they have names.
     const simple = isFigure(element) && sizeOf(element.ownerSVGElement) < 40 && element.localName !== "path";
@@ -61,9 +65,9 @@ function isShape(element) {
   }
   if (element.matches("hr,br,html,body") || !element.hasAttributes()) return false;
   const { width, height } = element.getBoundingClientRect();
-  if (width < 8 || height < (width < innerWidth / 2 ? 8 : 30) || closest(element, (each) => each.control)) return false;
+  if (width < 8 || height < (width < innerWidth / 2 ? 8 : 30) || closest(element, labelsAField)) return false;
   // Slots in a calendar or a board may take turns in having a border.
-  const isSlot = (other) => classesOf(element) && looksTheSame(other, element) && !other.hasChildNodes();
+  const isSlot = (other) => classesOf(element) && looksTheSame(other, element) && isEmpty(other);
   return isDrawn(element) || neighboursOf(element).some((other) => isSlot(other) && isDrawn(other));
 }
 
@@ -104,7 +108,8 @@ function clueTo(element) {
   const named = saysSomething(nameOf(element));
   if (isFigure(element)) return `${named ? "" : clip(given || element.id, 30)} ${figureOf(element)}`;
   const icon = iconOf(element).replace(/^([Mm] ?[\d.-]|rgb|hsl).*/, ""); // a path says nothing, a colour comes below
-  const marked = clip(given || tellingClasses(icon) || element.id || tellingClasses(classesOf(element)), 50);
+  const id = element.getAttribute("id");
+  const marked = clip(given || tellingClasses(icon) || id || tellingClasses(classesOf(element)), 50);
   if (!isShape(element) || FIELD_ROLES.has(roleOf(element))) return marked;
   const image = styledImageOf(element);
   return `${marked} ${icon || marked.includes(image) ? "" : clip(image, 30)} ${image ? "" : fillOf(element)}`;
@@ -124,7 +129,7 @@ function contentsOf(field, name) {
   return [
     isPassword(field) ? `[password${value ? ", filled" : ""}]` : value && `= ${quoted(value)}`,
     field.localName === "input" && VALUE_FORMATS[field.type] && `[${field.type}, as ${VALUE_FORMATS[field.type]}]`,
-    field.localName === "textarea" && "[multiline]",
+    field.localName === "textarea" && `[${["multiline", ...scrollFlagsOf(field)].join(", ")}]`,
     hint && !value && hint !== name && `hint ${quoted(hint)}`,
     role === "slider" && `[${end("min") ?? 0}..${end("max") ?? 100}]`,
     boxes > 1 && `[first of ${boxes} boxes]`,

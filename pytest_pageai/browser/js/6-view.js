@@ -43,6 +43,11 @@ function fillsMost(part, whole) {
 const isStandIn = (element) =>
   element.matches("select[aria-hidden=true],input[aria-hidden=true]:not([type=file],[type=checkbox],[type=radio])");
 
+// A closed menu may be a mere icon, with a role such as "menu" that is no control's.
+const isTrigger = (element) =>
+  (element.matches("[aria-expanded],[aria-haspopup]:not([aria-haspopup=false])") || looksClickable(element)) &&
+  hasBox(element);
+
 function nodesOf(element, walk) {
   if (++walk.visited > MOST_VIEW_ELEMENTS) return [];
   const role = roleOf(element);
@@ -63,7 +68,8 @@ function nodesOf(element, walk) {
   walk.depth -= mayGroup;
   if (!children.length && !isDrawing(element)) {
     if (role === "cell") return [{ text: `${referenceTo(element, walk)} ""` }];
-    return isShape(element) ? [{ text: describeControl(element, walk), item: isFigure(element) || undefined }] : [];
+    if (!isShape(element) && !isTrigger(element)) return [];
+    return [{ text: describeControl(element, walk), item: isFigure(element) || undefined }];
   }
   if (tooDeep) return children;
   const item = element.matches(ITEMS) || (children.length > 1 && isCard(element) && depthOf(children) < 4);
