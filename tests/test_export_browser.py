@@ -125,6 +125,22 @@ DELETE = """
 """
 
 
+def test_a_call_that_says_it_follows_the_value_of_the_call_before(journey):
+    journey.site["/"] = team("Bob", "Carol", "Dan")
+    journey.record(
+        """
+        def journey(page, name="Carol"):
+            page.ai.expect("{name} is listed", values={"name": name})
+            page.ai("Delete that member")
+        """,
+        [call("assertPageText", text="{name}"), DONE],
+        on("click", "[data-hit=Carol]"),
+        DONE,
+    )
+    journey.run("Dan")
+    assert [each.body for each in journey.site.writes] == ["Dan"]
+
+
 def cards(*names):
     items = (f"<div class=card><b>{name}</b> <button data-hit='{name}'>Delete</button></div>" for name in names)
     return f"<h1>Team</h1><div>{''.join(items)}</div>{HITS}"

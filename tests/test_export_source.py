@@ -184,6 +184,18 @@ def test_a_call_that_stays_keeps_those_that_it_depends_on(project):
     assert "same words on line 6" in reasons[5]
 
 
+def test_a_call_that_stays_keeps_the_one_whose_value_it_means(project):
+    source = """
+        def test_it(page):
+            page.ai("Open {name}", values={"name": "Carol"})
+            page.ai("Audit it")
+    """
+    later = entry("Audit it", click("{earlier.name}"), AUDIT)
+    later["flows"][0]["onlyWith"] = {"earlier.name": "any"}
+    exported = project.export(source, entry("Open {name}", click("{name}")), later)
+    assert "remembers {earlier.name}" in dict(exported.left)[3]
+
+
 def test_other_things_that_run_are_no_calls_of_ours(project):
     exported = project.export('def test_it(page):\n    subprocess.run("wait")\n    app.run(page)\n')
     assert (exported.replaced, exported.left) == (0, [])

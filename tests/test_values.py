@@ -8,7 +8,7 @@ from pytest_pageai import CheckFailed, PageAIError, RecordingMissing
 
 from .support.lab import DONE
 from .support.model_server import call
-from .support.pages import HITS
+from .support.pages import HITS, team
 from .support.site import Answer
 
 
@@ -42,6 +42,23 @@ def test_values_that_the_model_wrote_out_become_placeholders_but_coincidences_do
     company = '"{quantity}" (.*) \\ שלום'
     assert sent(lab) == texts | {"Quantity": "7", "Company": company, "Address line 1": f"1 {company} Road"}
     assert lab.drift == []
+
+
+def test_a_call_that_says_it_follows_the_value_of_the_call_before(lab):
+    def remove(page):
+        page.ai("Delete that member")
+
+    def find_and_remove(page, name="Carol"):
+        page.ai.expect("{name} is listed", values={"name": name})
+        remove(page)
+
+    lab.site["/"] = team("Bob", "Carol", "Dan")
+    delete = call("click", selector="[data-hit=Carol]")
+    lab.record(find_and_remove, [call("assertPageText", text="{name}"), DONE], delete, DONE)
+    lab.replay(lambda page: find_and_remove(page, "Dan"))
+    assert [each.body for each in lab.site.writes] == ["Dan"]
+    with pytest.raises(RecordingMissing, match=r"\{earlier.name\}, and this test gives none"):
+        lab.replay(remove)
 
 
 def test_a_value_that_shaped_the_steps_unseen_gets_its_own_flow(lab):

@@ -56,7 +56,7 @@ def _call_lines(entry: Entry) -> Iterator[str]:
     yield f"  {_CALLS.get(entry.kind, entry.kind)}: {' '.join(entry.instruction.split())}{named}"
     for number, flow in enumerate(entry.flows, 1):
         variant = f"variant {number} of {len(entry.flows)}, " if len(entry.flows) > 1 else ""
-        only = "".join(f", only for the recorded {{{name}}}" for name in flow.only_with)
+        only = "".join(f", only for the recorded {{{name}}}" for name in flow.fixed_values)
         yield f"    {variant}from {flow.route}{only}, recorded by {flow.planner}"
         yield from _step_lines(flow.steps, "")
         if flow.evidence:

@@ -86,7 +86,7 @@ class _Export:
         for call in self._left:
             entries = entries_like(call, self._recordings[self._functions[call]])
             place = f"the call at {call.source.path.name}:{call.node.lineno}"
-            saves = saved_by(entries) | saved_directly(call)
+            saves = saved_by(entries, self._saved.get(self._functions[call], ())) | saved_directly(call)
             others.append((self._functions[call], place, read_by_replay(call, entries), saves))
         repeats = {self._words(call): call for call in self._left if call.site.rank}
         for call, translation in self._done.items():

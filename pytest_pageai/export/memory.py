@@ -1,16 +1,17 @@
 """Exported calls remember in one place and replayed calls in another, so calls that share a name stay together."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from ..errors import RecordingError
 from ..recordings.format import Entry, Recording, parse_recording
 from ..recordings.stores import Store
-from ..text.templates import names_in, strings_in
+from ..text.templates import EARLIER, names_in, strings_in
 from .arguments import literal_items
 from .calls import FoundCall
 from .translate import ALL_OF_MEMORY
+from .values import passed_on_by
 
 _REMEMBERING = ("rememberpagetext", "inputrandomizedemailaddress")
 
@@ -28,20 +29,30 @@ class Function:
         return self.key == other.key or not (self.is_test and other.is_test)
 
 
-def saved_by(entries: Iterable[Entry]) -> set[str]:
-    return {step.saves for entry in entries for flow in entry.flows for step in flow.steps if step.saves}
+def saved_by(entries: Sequence[Entry], passed_on: Collection[str] = ()) -> set[str]:
+    """`passed_on` are the values that any call takes from an earlier one."""
+    saved = {step.saves for entry in entries for flow in entry.flows for step in flow.steps if step.saves}
+    return saved.union(*(passed_on_by(entry.instruction, passed_on) for entry in entries))
+
+
+def taken_from_earlier(entries: Iterable[Entry]) -> set[str]:
+    return {name for entry in entries for flow in entry.flows for name in flow.only_with if name.startswith(EARLIER)}
 
 
 def saved_in_project(store: Store) -> dict[Function, set[str]]:
-    saved = {}
+    recorded = {}
     for key in store.keys():  # noqa: SIM118
         try:
-            if '"saves"' in (text := store.read(key) or ""):
-                recording = parse_recording(text, key)
-                saved[Function(key, recording.function)] = saved_by(recording.calls)
+            recording = parse_recording(store.read(key) or "", key)
         except RecordingError:
             continue  # it may have nothing to do with these files
-    return saved
+        recorded[Function(key, recording.function)] = recording.calls
+    takers = {function: names for function, calls in recorded.items() if (names := taken_from_earlier(calls))}
+    saved = {
+        function: saved_by(calls, {name for other in takers if function.may_run_with(other) for name in takers[other]})
+        for function, calls in recorded.items()
+    }
+    return {function: names for function, names in saved.items() if names}
 
 
 def saved_directly(call: FoundCall) -> set[str]:
@@ -70,6 +81,7 @@ def read_by_replay(call: FoundCall, entries: list[Entry]) -> set[str]:
         names = set()  # the test hands it the memory itself
     for keyword in ("values", "secrets"):
         names -= set(literal_items(call.argument(None, keyword)) or ())
+    names |= taken_from_earlier(entries)
     fields = call.used_fields() if call.kind == "ai" else set()
     wants_all = any(text.replace("_", "").lower() in ("summarizelearnings", "triggerdonobuflow") for text in texts)
     return names | ({ALL_OF_MEMORY} if wants_all or fields is None or "memory" in fields else set())

@@ -93,6 +93,7 @@ class Translator:
             raise NoPlainEqual("its recording has no steps")
         writer = FlowWriter(out, values, self._schema)
         writer.write(flow)
+        values.pass_on(entry.instruction)
         if writer.result is None and (entry.kind in ("locate", "extract") or self._schema):
             raise NoPlainEqual("its recording does not say where to look")
         if entry.name:
@@ -116,12 +117,12 @@ class Translator:
 
     def _only_flow(self, entry: Entry) -> Flow:
         constants = self._values.constants
-        for name in (name for flow in entry.flows for name in flow.only_with if not constants.knows(name)):
+        for name in (name for flow in entry.flows for name in flow.fixed_values if not constants.knows(name)):
             raise NoPlainEqual(f"its steps depend on the value of {{{name}}}, which is known only when the test runs")
         flows = [
             flow
             for flow in entry.flows
-            if all(digest(str(constants.value(name)), 6) == mark for name, mark in flow.only_with.items())
+            if all(digest(str(constants.value(name)), 6) == mark for name, mark in flow.fixed_values.items())
         ]
         if len(flows) != 1:
             raise NoPlainEqual(

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from ..text.dates import DATE_PLACEHOLDER
-from ..text.templates import CODE, Placeholder, Scope, split
+from ..text.templates import CODE, EARLIER, Placeholder, Scope, names_in, split
 from .quoting import Code, NoPlainEqual, Part, joined, merged, string
 from .writer import Writer
 
@@ -32,10 +32,16 @@ class Values:
         self.saves.add(name)
         return place
 
+    def pass_on(self, instruction: str) -> None:
+        """Remember the instruction's values that the recording of a later call needs."""
+        for name in sorted(passed_on_by(instruction, self._remembered)):
+            self.save(name, joined([self.lookup(name.removeprefix(EARLIER))]))
+
     def knows(self, name: str) -> bool:
         root = re.split("[.@]", name)[0]
         return bool(
             name in self.named
+            or name in self._remembered
             or root in self.named
             or root in self._remembered
             or root in self.saves
@@ -55,6 +61,8 @@ class Values:
         if match := re.fullmatch(r"(.+)@([1-9]\d{0,3})", name):
             codes = f"{out.use('re')}.findall(r'(?a){CODE.pattern}', {joined([self.lookup(match[1])])})"
             return Code(f"{codes}[{int(match[2]) - 1}]", is_text=True)
+        if name.startswith(EARLIER) and name in self._remembered:
+            return self._from_memory(name)
         whole, _, part = name.rpartition(".")
         if whole == "memory" and whole not in self.named:
             return self._from_memory(part)
@@ -145,6 +153,12 @@ class Values:
             else:
                 parts.append(self.lookup(part.name))
         return joined(parts)
+
+
+def passed_on_by(instruction: str, wanted: Collection[str]) -> set[str]:
+    """Those of the wanted names that stand for a value of this instruction, or for a part of one."""
+    spoken = tuple(f"{EARLIER}{name}." for name in names_in(instruction))
+    return {name for name in wanted if f"{name}.".startswith(spoken)}
 
 
 def has_wildcard(template: str) -> bool:

@@ -84,21 +84,21 @@ def view_for(context: FlowContext, kind: str, *, first: bool) -> str:
     if view is None:
         return "\n".join([*lines, "The tab is closed."])
     texts = [line.text for line in view.lines]
-    if session.appeared and (kind == "expect" or not first):
-        visible = context.unless_dialog(lambda: session.visible_text(page)) or ""
-        gone = [
-            text
-            for text in dict.fromkeys(reversed(session.appeared))
-            if len(text) < 200 and not contains(visible, text)
-        ]
-        if gone := gone[:3]:
-            lines.append(
-                "Showed briefly, and is gone: " + ", ".join(json.dumps(text, ensure_ascii=False) for text in gone)
-            )
+    if (kind == "expect" or not first) and (gone := _came_and_went(context)):
+        lines.append(f"Showed briefly, and is gone: {', '.join(json.dumps(each, ensure_ascii=False) for each in gone)}")
     about = context.scope.fill(context.wording.template)
     lines.append(view.render(about, None if first else session.last_view.get(page)))
     session.last_view[page] = set(texts)
     return "\n".join(lines)
+
+
+def _came_and_went(context: FlowContext) -> list[str]:
+    """The latest such texts of which the planner has not heard, in a view or in this way."""
+    session = context.session
+    new = [text for text in dict.fromkeys(reversed(session.appeared)) if text not in context.told and len(text) < 200]
+    context.told.update(new)
+    visible = (context.unless_dialog(lambda: session.visible_text(context.page)) or "") if new else ""
+    return [text for text in new if not contains(visible, text)][:3]
 
 
 def outcome_of(context: FlowContext, recorder: Recorder, taken: Taken) -> str:

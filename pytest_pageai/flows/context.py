@@ -1,5 +1,6 @@
 """One running call: its page, its values and its tools."""
 
+import re
 import secrets
 import shlex
 from collections.abc import Callable, Iterator, Mapping
@@ -23,7 +24,7 @@ from ..planners.base import Planner, Reply, Request
 from ..planners.prompt import question_request
 from ..recordings.format import Step, Target, digest
 from ..text.patterns import mask_volatile
-from ..text.templates import Scope, in_selector, names_in
+from ..text.templates import EARLIER, Scope, in_selector, names_in
 from ..text.urls import origin_of, route_pattern
 from ..text.wording import Wording
 from ..tools.base import Tool
@@ -72,11 +73,12 @@ class FlowContext:
         self.start_text = ""  # of the page, where the call may write a recording
         self.recorder: Recorder | None = None  # while a planner is recording
         self.guidance: list[str] = []  # what a person has told the planner, shown with every view
+        self.told: set[str] = set()  # the texts that appeared before a view that the planner has seen
         self._page = page
         self._opener: Page | None = page.opener()
-        self.scope = Scope(
-            call.values or {}, {**test.invented, **(call.secrets or {})}, test.memory, cache(self._today)
-        )
+        secret_values = {**test.invented, **(call.secrets or {})}
+        earlier = {} if call.name else dict(test.earlier)  # a named flow must run in any test
+        self.scope = Scope(call.values or {}, secret_values, test.memory, cache(self._today), earlier)
         self.wording = Wording(self.scope.template(call.instruction))
         self.restorer = Restorer(self.scope, self.wording)
         base_url = test.base_url()
@@ -168,7 +170,9 @@ class FlowContext:
 
     def route_pattern(self, url: str) -> str:
         known = [each.text for each in self.restorer.known() if each.spoken]
-        return route_pattern(url, self.restorer.page_text, known)
+        pattern = route_pattern(url, self.restorer.page_text, known)
+        # The user who logged in may or may not be the one whose name is in the route.
+        return re.sub(rf"\{{{re.escape(EARLIER)}[^{{}}]+\}}", "*", pattern)
 
     def absolute_url(self, url: str) -> str:
         url = url.strip()

@@ -16,7 +16,7 @@ from ..recordings.format import CallKey, Flow, digest
 from ..recordings.keys import hidden_in, same_call
 from ..recordings.library import Change, Stored
 from ..text.redaction import redact
-from ..text.templates import names_in
+from ..text.templates import EARLIER, names_in
 from ..tools.catalog import Toolbox
 from ..tools.extraction import schema_digest
 from ..tools.reading import StaleAnswer
@@ -69,6 +69,7 @@ def perform(test: TestRun, call: Call, page: Page) -> FlowResult[Any]:
         except PageAIError as error:
             explain(error, context, performance.replayer)
             raise
+        test.earlier |= {EARLIER + name: text for name, text in context.restorer.spoken_values()}
         log = context.log
         summary = (
             redact(context.scope.fill(flow.summary))

@@ -16,7 +16,7 @@ from pydantic_core import to_jsonable_python
 from ..text.dates import relative_days, spellings
 from ..text.patterns import bounded, contains, fold, squash
 from ..text.redaction import redact
-from ..text.templates import CODE, Placeholder, Scope, escape, map_literals, names_in, parts_of, split
+from ..text.templates import CODE, EARLIER, Placeholder, Scope, escape, map_literals, names_in, parts_of, split
 from ..text.wording import Wording, words_of
 
 _MOST_PARTS = 300
@@ -71,7 +71,14 @@ class Restorer:
             for key, value in [*scope.values.items(), *memory.items()]
             for name, text in islice(leaves(key, value), _MOST_PARTS)
         ]
+        found += [Known(name, text, False) for name, text in scope.earlier.items() if not self._wording.mentions(text)]
         return sorted(found + self._dates, key=lambda each: (-len(each.text), not each.spoken))
+
+    def spoken_values(self) -> Iterator[tuple[str, str]]:
+        """The values that the instruction speaks of. The next call may mean one by "it"."""
+        for name in names_in(self._wording.template):
+            if name.partition(".")[0] in self._scope.values:
+                yield from islice(leaves(name, self._scope.value(name)), _MOST_PARTS)
 
     @cached_property
     def _days(self) -> list[str]:
@@ -92,6 +99,13 @@ class Restorer:
     def _is_remembered(self, known: Known) -> bool:
         return known.name.partition(".")[0] not in self._scope.values
 
+    def _is_telling(self, known: Known, text: str) -> bool:
+        """Whether a text that holds this value does so by more than chance."""
+        if known.spoken or not (self._is_remembered(known) and known.distinctive):
+            return known.spoken
+        stands_out = " " in known.text or "@" in known.text or fold(known.text) == fold(text)
+        return bool(CODE.search(known.text)) or (known.name.startswith(EARLIER) and stands_out)
+
     def page_text(self, text: str) -> str:
         """Text of the page, such as an element's name or a row's."""
         return redact.as_template(text, self._scope.secrets, self._page_text) if text else ""
@@ -100,7 +114,7 @@ class Restorer:
         template = escape(text)
         for known in self.known():
             value = squash(known.text)
-            if not (known.spoken or (self._is_remembered(known) and CODE.search(value) and known.distinctive)):
+            if not self._is_telling(known, text):
                 continue
             if value.casefold() in text.casefold() and not (self._wording.mentions(text) and value != text):
                 if not known.distinctive and self._wording.mentions(text):
@@ -147,7 +161,7 @@ class Restorer:
             return self._choose(same, text, field_name) or self._code_in_memory(text) or template
         template = map_literals(template, lambda part: redact.as_template(part, self._scope.secrets))
         for known in self.known():
-            if not (known.spoken or (self._is_remembered(known) and known.distinctive and CODE.search(known.text))):
+            if not self._is_telling(known, text):
                 continue
             if not names_in(template) and self._wording.mentions(text) and not in_url:
                 break

@@ -52,6 +52,7 @@ class TestRun:
     repeated_address: bool = False  # a replay has typed the address of the first run
     started: float = field(default_factory=time.time)
     memory: dict[str, Any] = field(default_factory=dict, repr=False)
+    earlier: dict[str, str] = field(default_factory=dict, repr=False)  # the values that its calls have spoken of
     invented: dict[str, str] = field(default_factory=dict, repr=False)  # passwords that a model made up
     logs: list[FlowLog] = field(default_factory=list)
     finished: list[Finished] = field(default_factory=list)

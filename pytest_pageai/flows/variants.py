@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import ToolError
-from ..recordings.format import Flow, Target, digest
+from ..recordings.format import ANY_VALUE, Flow, Target, digest
 from ..recordings.library import Stored
 from ..text.patterns import mask_volatile, whole
 from ..text.templates import names_in
@@ -41,8 +41,10 @@ class Variants:
 
     def choose(self) -> Choice:
         if not self.usable:
-            names = ", ".join(f"{{{name}}}" for name in self._found[0].flow.only_with)
-            return Choice(None, f"its steps depend on the value of {names}, and were recorded with another")
+            only_with, scope = self._found[0].flow.only_with, self._context.scope
+            names = ", ".join(f"{{{name}}}" for name in only_with)
+            cause = "were recorded with another" if all(map(scope.knows, only_with)) else "this test gives none"
+            return Choice(None, f"its steps depend on the value of {names}, and {cause}")
         if len(self.usable) == 1 and self._is_obvious(self.usable[0]):
             return Choice(self.usable[0])
         context, rest = self._context, self._context.rest()
@@ -78,7 +80,8 @@ class Variants:
     def _fits_values(self, flow: Flow) -> bool:
         scope = self._context.scope
         return all(
-            scope.knows(name) and digest(str(scope.value(name)), 6) == was for name, was in flow.only_with.items()
+            scope.knows(name) and was in (ANY_VALUE, digest(str(scope.value(name)), 6))
+            for name, was in flow.only_with.items()
         )
 
     def _fits_screen(self, flow: Flow, screen: str) -> bool:

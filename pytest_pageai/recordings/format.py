@@ -12,6 +12,7 @@ from ..errors import RecordingError
 
 FORMAT = 1
 MOST_CHARACTERS = 20_000_000
+ANY_VALUE = "any"
 
 Fact = Literal[
     "role", "spelling", "tag", "type", "testId", "field", "value", "id", "href", "icon", "classes", "label",
@@ -204,10 +205,15 @@ class Flow(Data):
     screen: str = ""
     planner: str
     seed: str = ""  # from which its random addresses follow
-    only_with: dict[str, str] = {}  # digests of the values that shaped the steps without appearing in them
+    # Digests of the values that shaped the steps without appearing in them; ANY_VALUE for one that must only be there.
+    only_with: dict[str, str] = {}
     steps: list[Step]
     evidence: Evidence | None = None
     summary: str = ""
+
+    @property
+    def fixed_values(self) -> dict[str, str]:
+        return {name: mark for name, mark in self.only_with.items() if mark != ANY_VALUE}
 
 
 class CallKey(Data):

@@ -19,6 +19,7 @@ ANY_TEXT = "{*}"
 # A word with a digit in it, such as a code or an order number. `{note@1}` is the first in `{note}`.
 CODE = re.compile(r"(?<![\w-])[\w-]*\d[\w-]*", re.ASCII)
 MOST_NESTING = 50
+EARLIER = "earlier."  # `{earlier.name}` is the `{name}` of an earlier call of the test
 
 
 @dataclass(frozen=True)
@@ -95,10 +96,11 @@ class Scope:
     secrets: dict[str, str] = field(default_factory=dict, repr=False)
     memory: dict[str, Any] = field(default_factory=dict)
     today: Callable[[], date] = date.today
+    earlier: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     def lookup(self, name: str) -> Any:
         """Raises KeyError. `{memory.x}` reaches a remembered `x` that a value of the same name hides."""
-        for source in (self.secrets, self.values, self.memory):
+        for source in (self.secrets, self.values, self.memory, self.earlier):
             if name in source:
                 return source[name]
         if name == "memory":
