@@ -1,3 +1,4 @@
+import json
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -51,7 +52,8 @@ def point_at_orders(seen):
         "link": {"selector": link, "attribute": "href"},
         "note": seen.ref('"Gift"'),
     }
-    return call("readData", data={"each": seen.ref("row", line="#7001"), "item": item})
+    # Models also send an object as its JSON text.
+    return call("readData", data=json.dumps({"each": seen.ref("row", line="#7001"), "item": item}))
 
 
 def test_a_table_is_read_afresh_by_its_columns(lab):

@@ -1,5 +1,6 @@
 """From a planner's references to a `Reader`: where each part of a schema stands on the page."""
 
+import json
 import re
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -35,7 +36,7 @@ class ReaderMaker:
         return self._plain(choices[0]) if choices else schema
 
     def make(self, given: Any, schema: Json, path: str = "data", item: _Item | None = None) -> Reader:
-        schema = self._plain(schema)
+        schema, given = self._plain(schema), _unquoted(given)
         if path.count(".") > _MOST_NESTING:
             raise ToolError(f"The data is nested more than {_MOST_NESTING} levels deep.")
         if schema.get("type") == "array":
@@ -100,6 +101,14 @@ class ReaderMaker:
         if spot is None:
             raise ToolError(f"{path}: that element is not inside the item that `each` names.")
         return Spot.model_validate(spot)
+
+
+def _unquoted(given: Any) -> Any:
+    """A reference is text too, so planners often send an object as its JSON text."""
+    try:
+        return json.loads(given) if isinstance(given, str) and given.lstrip().startswith("{") else given
+    except (ValueError, RecursionError):
+        return given  # a placeholder
 
 
 def _type_of(schema: Json) -> Literal["text", "number", "boolean", "date"]:
