@@ -14,7 +14,7 @@ PYTHON
 }
 
 if [ -n "${PAGEAI_BROWSER_PATH:-}" ]; then exit 0; fi
-for name in chromium chromium-browser google-chrome google-chrome-stable chrome; do
+for name in chromium-headless-shell chromium chromium-browser google-chrome google-chrome-stable chrome; do
     if command -v "$name" >/dev/null; then exit 0; fi
 done
 if playwrights_browser_starts; then exit 0; fi

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from types import SimpleNamespace
 
 from pytest_pageai.browser.launch import browser_executable
 
@@ -81,6 +82,15 @@ def test_every_page_has_the_calls_and_they_show_in_traces(project, browser_type,
         events = [json.loads(line) for line in trace.read("trace.trace").splitlines()]
     groups = {each["title"]: each for each in events if each.get("method") == "tracingGroup"}
     assert groups['Click button "Red"']["parentId"] == groups["page.ai: Push Red"]["callId"]
+
+
+def test_a_run_without_a_window_prefers_the_headless_build(tmp_path, monkeypatch):
+    for name in ("chromium", "chromium-headless-shell"):
+        (tmp_path / name).touch(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    absent = SimpleNamespace(name="chromium", executable_path=str(tmp_path / "not-downloaded"))
+    assert browser_executable(absent, None) == str(tmp_path / "chromium-headless-shell")
+    assert browser_executable(absent, None, headless=False) == str(tmp_path / "chromium")
 
 
 def test_a_browser_path_that_is_no_program_fails_every_test_that_needs_it(project):

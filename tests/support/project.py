@@ -4,9 +4,10 @@ import json
 import re
 from textwrap import dedent
 
+# pytester forgets the modules that a run in this process imports, so they are imported once, here.
+import httpcore2  # noqa: F401
 import pytest
 
-# pytester forgets the modules that a run in this process imports, so they are imported once, here.
 import pytest_pageai.flows.direct
 import pytest_pageai.planners.openai_planner
 import pytest_pageai.planners.openai_transport
