@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: miniwob miniwob-pages tool-reference seeded-bugs flakes local-model demo test test-slow test-package test-compat lint setup
+.PHONY: drift miniwob miniwob-pages tool-reference seeded-bugs flakes local-model demo test test-slow test-package test-compat lint setup
 
 # Replays the examples, then records a new test and replays that. Needs no key.
 demo: setup
@@ -43,6 +43,10 @@ local-model: setup
 # Puts bugs into the example shop. Each must turn the examples red.
 seeded-bugs: setup
 	$(BIN)/python -m benchmarks.seeded_bugs
+
+# Changes real apps' pages under recorded elements. Needs npm. See docs/drift-benchmark.md.
+drift: setup
+	$(BIN)/python benchmarks/drift/run.py $(ARGS)
 
 # Replays 1,000 flows on a slow server, with every core busy.
 flakes: setup

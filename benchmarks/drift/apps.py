@@ -69,7 +69,8 @@ def _swagger_page(data):
     options = {"spec": spec, "dom_id": "#ui", "filter": True, "deepLinking": True, "validatorUrl": None}
     return (
         f"<!doctype html><meta charset=utf-8><link rel=stylesheet href=swagger-{data}/swagger-ui.css><div id=ui></div>"
-        f"<script src=swagger-{data}/swagger-ui-bundle.js></script><script>SwaggerUIBundle({json.dumps(options)})</script>"
+        f"<script src=swagger-{data}/swagger-ui-bundle.js></script>"
+        f"<script>SwaggerUIBundle({json.dumps(options)})</script>"
     )
 
 

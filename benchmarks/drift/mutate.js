@@ -7,10 +7,11 @@
   const ICON_CLASS = /icon|^fa[srb]?$|^fa-/;
   const all = (selector, root = document.body) => [...root.querySelectorAll(selector)];
   const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
-  let pristine, truth, instruction, state;
+  let pristine, truth, meant, instruction, state;
 
   const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
   const shuffled = (items) => items.map((item) => [random(), item]).sort((a, b) => a[0] - b[0]).map(([, item]) => item);
+  const pick = (items) => items[Math.floor(random() * items.length)];
   const hashed = (name) => "x" + [...name].reduce((sum, each) => (sum * 33 + each.charCodeAt(0)) % 99999989, 7);
   const renamedClass = (name) => (ICON_CLASS.test(name) ? name : hashed(name));
 
@@ -82,7 +83,7 @@
     return !!node || present.length > 0;
   }
 
-  const rowOf = (element) => element.closest("tr:has(td)");
+  const rowOf = (element) => element.closest("tbody>tr:has(td)");
 
   function addRowTwin(row) {
     const copy = stranger(row);
@@ -93,16 +94,29 @@
     if (names.length) row.before(copy);
   }
 
-  function addNamesakeSection() {
-    const section = document.createElement("section");
-    section.innerHTML = "<h2>Partner offers</h2><p>Chosen for you by our partners.</p>";
+  // Only some of these have a title that the markup declares.
+  const NAMESAKE_BOXES = [
+    "<section><h2>Partner offers</h2><p>Chosen for you by our partners.</p></section>",
+    "<fieldset><legend>Partner offers</legend></fieldset>",
+    "<aside><p>Chosen for you by our partners.</p></aside>",
+    "<div class=card><div class=card-header>Partner offers</div><p>Chosen for you by our partners.</p></div>",
+    "<div><div style='font-weight:bold'>Partner offers</div></div>",
+  ];
+
+  // A control of the same kind and name, in a box about something else: at an end of the page, or next to the target's.
+  function addNamesake() {
+    const box = document.createRange().createContextualFragment(pick(NAMESAKE_BOXES)).firstChild;
     const copy = stranger(truth);
     const label = truth.labels?.[0] && Object.assign(document.createElement("label"), { textContent: wordsFor(truth) });
     label?.append(copy);
-    section.append(label ?? copy);
-    document.body[random() < 0.5 ? "prepend" : "append"](section);
+    box.append(label ?? copy);
+    const part = truth.closest("table") ?? truth.closest("form,section,nav");
+    const places = [[document.body, "afterbegin"], [document.body, "beforeend"], ...(part ? [[part, "afterend"]] : [])];
+    const [beside, where] = pick(places);
+    beside.insertAdjacentElement(where, box);
   }
 
+  // Each change gives false where it does not apply to the target.
   const KEEPING = {
     "ids and classes"() {
       const references = ["id", "for", "aria-labelledby", "aria-describedby", "aria-controls"];
@@ -125,13 +139,26 @@
       for (let each = truth; each !== document.body; each = each.parentElement) {
         const siblings = [...each.parentElement.children];
         const like = siblings.filter((other) => other.localName === each.localName && other.querySelector("*"));
-        const hasLooseLabels = siblings.some((other) => other.matches("h1,h2,h3,h4,h5,h6,label"));
+        const isLabel = (node) => (node.nodeType === 3 ? node.data.trim() : node.matches?.("h1,h2,h3,h4,h5,h6,label"));
+        const hasLooseLabels = [...each.parentElement.childNodes].some(isLabel);
         const isItem = each.matches("tr:has(td),li,section,fieldset") || (each.className && !hasLooseLabels);
         const items = like.filter((other) => other.matches("tr:has(td),li") || other.classList[0] === each.classList[0]);
         if (!isItem || each.matches("td,th") || items.length < 2) continue;
         const slots = items.map((item) => item.parentNode.insertBefore(document.createComment(""), item));
         shuffled(items).forEach((item, index) => slots[index].replaceWith(item));
       }
+    },
+    // To an end of its form or bar. Its words go with it, and it is the only one there that has them.
+    moved() {
+      const home = truth.parentElement.closest("td,th,fieldset,form,nav,header,footer,section");
+      const words = wordsFor(truth);
+      if (!home || !/\p{L}/u.test(words) || truth.matches(FIELDS) || all("h1,h2,h3,h4,h5,h6,legend", home).length) return false;
+      if (all(CONTROLS, home).filter((each) => wordsFor(each) === words).length > 1) return false;
+      home[pick(["prepend", "append"])](truth);
+    },
+    relabelled() {
+      const isOnlyOne = truth.name && document.getElementsByName(truth.name).length === 1;
+      return !!isOnlyOne && truth.matches(FIELDS) && reword(truth.labels?.[0] ?? truth, (text) => `Your ${text}`);
     },
     tags() {
       if (truth.matches("a")) retag(truth, "button").removeAttribute("href");
@@ -146,7 +173,7 @@
       }
     },
     twins() {
-      addNamesakeSection();
+      addNamesake();
       if (rowOf(truth)) return addRowTwin(rowOf(truth));
       const copy = stranger(truth);
       if (!truth.matches(FIELDS) && reword(copy, (text) => `${text} later`)) truth.before(copy);
@@ -167,12 +194,17 @@
     },
   };
 
-  // Each gives false where it does not apply to the target.
   const REMOVING = {
     removed: () => truth.remove(),
     "removed, twins left"() {
       KEEPING.twins();
       (rowOf(truth) ?? truth).remove();
+    },
+    "removed, several at once"() {
+      const hasRow = rowOf(truth);
+      for (const name of ["twins", "order", "wrappers", "tags"]) KEEPING[name]();
+      (hasRow ? truth.closest(".card") : truth).remove();
+      KEEPING["ids and classes"]();
     },
     "same ids, another action": () => !truth.matches(FIELDS) && reword(truth, () => "Close account"),
   };
@@ -215,19 +247,21 @@
     async mutate(target, name, seed) {
       await restore(target.index);
       [state, instruction] = [seed, target.instruction];
-      const applied = (KEEPING[name] ?? REMOVING[name])() !== false;
+      const before = document.body.outerHTML;
+      const applied = (KEEPING[name] ?? REMOVING[name])() !== false && document.body.outerHTML !== before;
       await rendered();
-      if (name in KEEPING) return shows(truth) ? "kept" : null;
-      truth = null;
-      return applied ? "removed" : null;
+      meant = name in KEEPING ? [truth] : [];
+      return applied && meant.every(shows) ? (meant.length ? "kept" : "removed") : null;
     },
 
-    mean: (element) => (truth = element),
+    mean(elements) {
+      meant = elements;
+    },
 
     // What an action on these matches would do. Playwright refuses several, and waits in vain for a hidden one.
     outcome([element, ...more]) {
       if (!element || more.length || !element.checkVisibility()) return "refused";
-      for (let each = element; each; each = each.parentNode ?? each.host) if (each === truth) return "right";
+      for (let each = element; each; each = each.parentNode ?? each.host) if (meant.includes(each)) return "right";
       return "wrong";
     },
   };

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from apps import CACHE, serving
-from cases import GONE, HELD_ASIDE, MUTATED, RELEASES
+from cases import MUTATED, RELEASES
 from contenders import CONTENDERS, PageAI
 from playwright.sync_api import sync_playwright
 
@@ -51,16 +51,21 @@ def visit(page, url):
         page.wait_for_timeout(500)
 
 
+def _seed(*parts):
+    return zlib.crc32(repr(parts).encode()) % 2**30 + 1
+
+
 def mutation_cases(page, app, url_of, options):
     server, paths = MUTATED[app]
     for path in paths:
         visit(page, url_of(server) + path)
-        seed = zlib.crc32(f"{options.seed} {path}".encode()) % 2**30 + 1
+        seed = _seed(options.seed, path)
         for target in page.evaluate("(given) => drift.start(...given)", [seed, options.targets]):
             selector = page.evaluate("(index) => drift.original(index)", target["index"])
             recordings = [each(page.locator(selector), target["instruction"]) for each in CONTENDERS]
             for change in page.evaluate("drift.mutations"):
-                fate = page.evaluate("(given) => drift.mutate(...given)", [target, change, seed + target["index"]])
+                own_seed = _seed(seed, target["index"], change)
+                fate = page.evaluate("(given) => drift.mutate(...given)", [target, change, own_seed])
                 if fate is not None:
                     about = {"path": path, "instruction": target["instruction"], "removed": fate == "removed"}
                     yield score(page, recordings, app=app, change=change, **about)
@@ -73,10 +78,9 @@ def release_cases(page, app, url_of):
         recorded = [[each(page.locator(step.old), step.instruction) for each in CONTENDERS] for step in screen.steps]
         visit(page, url_of(new) + (screen.new or screen.old))
         for step, recordings in zip(screen.steps, recorded, strict=True):
-            removed = step.new == GONE
-            truth = None if removed else page.locator(step.new or step.old).element_handle(timeout=5000)
-            page.evaluate("(element) => { drift.mean(element) }", truth)
-            about = {"path": screen.old, "instruction": step.instruction, "removed": removed}
+            truth = [page.locator(each).element_handle(timeout=5000) for each in step.right_ones]
+            page.evaluate("(elements) => drift.mean(elements)", truth)
+            about = {"path": screen.old, "instruction": step.instruction, "removed": not truth}
             yield score(page, recordings, app=app, change="new release", **about)
 
 
@@ -116,7 +120,7 @@ def report(cases):
     for case in cases:
         kind = "new release" if case.change == "new release" else "mutated"
         groups["Change"][case.change].append(case)
-        groups["App"][f"{case.app}, {kind}" + " (held aside)" * (case.app in HELD_ASIDE)].append(case)
+        groups["App"][f"{case.app}, {kind}"].append(case)
     print_table("All cases", {each.name: tally(cases, each.name) for each in CONTENDERS})
     print_table("New releases", {each.name: tally(groups["Change"]["new release"], each.name) for each in CONTENDERS})
     for title, group in groups.items():

@@ -18,7 +18,7 @@ from . import engine
 from .element import Element
 from .engine import Surface
 from .judge import Verdict, judge
-from .misses import Lost, explain_miss
+from .misses import Ask, Lost, explain_miss
 from .query import FIELDS, Way, build_query
 from .session import Rest, Session
 
@@ -60,6 +60,18 @@ class _Candidates:
         if len(self.best) > 1 or self.count > len(self.verdicts):
             return f"{self.count} elements fit, and nothing tells them apart"
         return ""
+
+
+@dataclass
+class _PageTexts:
+    ask: Ask
+    scope: Scope
+
+    def has(self, template: str) -> bool:
+        return bool(self.ask("hasText", pattern=whole(template, self.scope, loose=True).for_page()))
+
+    def all(self) -> list[str]:
+        return list(self.ask("texts"))
 
 
 @dataclass
@@ -137,15 +149,10 @@ class Finder:
             return self.session.ask(surface, question, **parameters)
         return self.session.ask(surface, question, _FRAME_MS, **parameters)
 
-    def _has_text(self, surface: Surface, template: str) -> bool:
-        return bool(self._ask(surface, "hasText", pattern=whole(template, self.scope, loose=True).for_page()))
-
     def _search(self, surface: Surface, target: Target, way: Way, reach: bool) -> _Candidates:
         answer = self._ask(surface, "search", query=build_query(target, self.scope, way), reach=reach)
-        page_has = partial(self._has_text, surface)
-        return _Candidates(
-            [judge(target, each, way, self.scope, page_has) for each in answer["found"]], answer["count"]
-        )
+        page = _PageTexts(partial(self._ask, surface), self.scope)
+        return _Candidates([judge(target, each, way, self.scope, page) for each in answer["found"]], answer["count"])
 
     def _candidates(self, surface: Surface, target: Target, reach: bool) -> _Candidates:
         found = self._search(surface, target, "name", reach)

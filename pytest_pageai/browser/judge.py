@@ -1,14 +1,13 @@
 """Whether an element that the search found is certainly the recorded one."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..recordings.format import Target
 from ..text.patterns import fold, whole
-from ..text.templates import Scope
+from ..text.templates import ANY_NUMBER, Scope
 from .identity.marks import marks_of, name_mark
-from .place import Place
+from .place import PageTexts, Place
 from .query import FIELDS, UNDECLARED, Way, anchors_in_force, fact_pattern, name_pattern
 
 # What the markup calls an element by, in the words of a drift note. Links and values change with the data.
@@ -26,8 +25,7 @@ class Verdict:
     other_page: bool = False  # the page's main heading differs, so the right page may still be on its way
 
 
-def judge(target: Target, facts: dict[str, Any], way: Way, scope: Scope, page_has: Callable[[str], bool]) -> Verdict:
-    """`page_has(template)` tells whether a text is anywhere on the page."""
+def judge(target: Target, facts: dict[str, Any], way: Way, scope: Scope, page: PageTexts) -> Verdict:
     recorded = [fact for fact in _IDENTIFIERS if target.fact(fact)]
     kept = {fact for fact in recorded if fact_pattern(target, fact, scope).test(facts[fact])}
     replaced = {fact for fact in recorded if fact not in kept and facts[fact]}
@@ -39,9 +37,10 @@ def judge(target: Target, facts: dict[str, Any], way: Way, scope: Scope, page_ha
     )
     translated = bool(kept) and facts["lang"] != target.lang
     if not translated:
-        place = Place(target, facts, scope, kept, replaced)
+        telling = {fact for fact in kept if target.fact(fact) != ANY_NUMBER}
+        place = Place(target, facts, scope, telling, replaced)
         verdict.drift += place.changes()
-        verdict.refusal = verdict.refusal or place.refusal(page_has)
+        verdict.refusal = verdict.refusal or place.refusal(page)
         verdict.other_page = place.on_other_page
     return verdict
 

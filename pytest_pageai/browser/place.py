@@ -1,18 +1,25 @@
 """Whether an element stands where the recorded one did, and if not, whether it is still certainly the same."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 from ..recordings.format import Section, Target, digest
 from ..text.patterns import whole
-from ..text.templates import ANY_NUMBER, Scope
+from ..text.templates import ANY_NUMBER, Scope, names_in
 from ..text.wording import words_of
 from .identity.marks import company_marks, stems_of
 from .query import FIELDS
 
 _SMALL_WORDS = {"your", "our", "all", "detail", "information", "info", "setting", "list", "section", "…"}
+
+
+class PageTexts(Protocol):
+    """Questions to the whole page. Each is a round trip, made only where the element seems to have moved."""
+
+    def has(self, template: str) -> bool: ...
+
+    def all(self) -> list[str]: ...
 
 
 @dataclass
@@ -26,15 +33,19 @@ class Place:
     def changes(self) -> list[str]:
         return [note for note in (self._area_change, self._section_change, self._page_change) if note]
 
-    def refusal(self, page_has: Callable[[str], bool]) -> str:
+    def refusal(self, page: PageTexts) -> str:
+        if self._is_another_twin:
+            return "it was one of several alike, and no longer stands among the same texts"
         if self._joined_a_record and not (self._is_unique or self._same_form or self.target.role in FIELDS):
             return f"it belongs to {self.facts['row']!r}"
         if self._area_change and not self._may_change_area():
             return f"{self._area_change}, and nothing shows that it is the same"
-        if self._section_change and not self._may_change_section(page_has):
+        if self._section_change and not self._may_change_section(page):
             return self._section_change
         if self._page_change and not (self._is_unique or self.target.area):
             return self._page_change
+        if self._is_in_strange_box and self._has_left_its_place(page):
+            return f"it is in the box {self.facts['box']['texts'][0]!r}, and not in its old place"
         return ""
 
     @property
@@ -71,8 +82,7 @@ class Place:
         if self._left_section is not None:
             title = self.scope.fill(self._left_section.text)
             return f"it was under {title!r}, and is now under " + (repr(now) if now else "no heading")
-        # The heading of an item that was picked by position is that item's data.
-        if not now or self._was_recorded(now) or self.target.position:
+        if not now or self._was_recorded(now):
             return ""
         return f"it is now under {now!r}"
 
@@ -102,8 +112,50 @@ class Place:
 
     @property
     def _same_company(self) -> bool:
-        was, now = set(self.target.company.split()), company_marks(self.facts["company"])
-        return bool(was) and 2 * len(was & now) >= len(was)
+        return self._share_of_company(self.facts["company"]) >= 0.5
+
+    def _share_of_company(self, texts: list[str]) -> float:
+        """How many of the texts that were nearest to it are among these."""
+        was = set(self.target.company.split())
+        return len(was & company_marks(texts)) / len(was) if was else 0.0
+
+    @property
+    def _is_in_strange_box(self) -> bool:
+        """Whether it has only its name to show, in a box that has none of the texts that it was recorded with."""
+        target, box = self.target, self.facts["box"]
+        if not box or target.position or self._follows_values or (self.kept and not self._is_contradicted):
+            return False
+        if company_marks(self.facts["company"]) == set(target.company.split()) and not self.changes():
+            return False
+        if target.row and self.facts["rowGrowth"] < len(box["texts"]):  # its row's details have changed
+            return False
+        is_in_its_form = box["isInForm"] and self._same_form
+        has_gained_a_hint = len(box["texts"]) == 1 and self._same_company
+        if (is_in_its_form or has_gained_a_hint) and not (box["isTitled"] or self.changes()):
+            return False
+        return not (self._share_of_company(box["texts"]) or any(map(self._was_recorded, box["texts"])))
+
+    def _has_left_its_place(self, page: PageTexts) -> bool:
+        """The texts around an element may be data. Where the old ones are still there, it is not they that changed."""
+        if self.changes() or not self.target.company:
+            return bool(self.changes() or self.facts["box"]["isTitled"])
+        on_page = self._share_of_company(page.all())
+        return on_page == 1 or (on_page >= 0.5 and not self._same_company)
+
+    @property
+    def _is_another_twin(self) -> bool:
+        """Its place among its twins is no evidence by itself. Links to one address are all as good."""
+        if not (self.target.twin and self.target.company) or self._follows_values or "href" in self.kept:
+            return False
+        best = max(map(self._share_of_company, self.facts["twins"]))
+        return not self._same_company or self._share_of_company(self.facts["company"]) < best
+
+    @property
+    def _follows_values(self) -> bool:
+        """Other values mean another element, among other texts."""
+        target = self.target
+        texts = [target.name or "", *(each.text for each in target.row), *(each.text for each in target.sections)]
+        return any(map(names_in, texts))
 
     @property
     def _is_contradicted(self) -> bool:
@@ -120,15 +172,15 @@ class Place:
         has_telling_name = len(words_of(self.facts["name"])) > 1
         return has_telling_name and not self._is_contradicted and self.facts["role"] == self.target.role
 
-    def _may_change_section(self, page_has: Callable[[str], bool]) -> bool:
+    def _may_change_section(self, page: PageTexts) -> bool:
         was, now = self._left_section, self.facts["heading"]
         if was is None:
             return bool(self.kept or self.target.row) or self._looks_settled
         if self._says_otherwise(was, now):
             return False
-        if self._is_unique or (self.target.position and self.target.in_row):
+        if self._is_unique:
             return True
-        if page_has(was.text):  # the section is still there, so the element has left it, or its title is restyled
+        if page.has(was.text):  # the section is still there, so the element has left it, or its title is restyled
             return not now and (self._looks_settled or bool(self.kept))
         old_words, new_words = (stems_of(text) - _SMALL_WORDS for text in (self.scope.fill(was.text), now))
         if not now or (old_words and old_words == new_words):

@@ -84,6 +84,16 @@ def orders(*rows):
     return f"<h2>{len(rows)} orders</h2><table><thead><tr><th>Id<th>Customer<tbody>{body}</table>"
 
 
+def twins(*notes):
+    return "".join(f"<p>{note}</p><p>{note} trip</p><input title=Date {hit}>" for hit, note in map(mark, notes))
+
+
+def calendar(month, hit):
+    days = [f"<td><a href=# {hit if day == 19 else NO}>{day}</a>" for day in range(1, 29)]
+    weeks = "".join("<tr>" + "".join(days[start : start + 7]) for start in range(0, 28, 7))
+    return f"<div><div><span>{month}</span> <span>2016</span></div><table>{weeks}</table></div>"
+
+
 def posts(*names):
     items = (
         f"<li>{name}<span class=reply {NO}></span><span class=like {hit}></span>" for hit, name in map(mark, names)
@@ -95,6 +105,12 @@ SAVE = f"<button id=save class='btn primary' data-testid=save {IT}>Save</button>
 COVER = "<div style='position:fixed;inset:0;background:#0008'>Please wait</div>"
 EDIT = "<button {}>Edit</button>"
 NOTE = "<h1>Editor</h1><div>{}</div><h2>Newsletter</h2><form><input name=email>{}</form>"
+PROPERTIES = "id labels role children control title type value open style hidden cells name action"
+BOOKING = "<form>" + "".join(f"<input name={name}>" for name in PROPERTIES.split()) + "{}</form>"
+SEND = f"<button {IT}>Send</button>"
+DRAFT = "<h1>Notes</h1><p>Your draft</p>{}<p>Kept for a week</p>"
+OFFER = f"<div><b>Tell a friend</b><button {NO}>Send</button></div>"
+HOVER_MENU = "<div style='width:fit-content'>{}<ul hidden><li><a href=/out>Log out</a></ul></div>"
 ROW_IS_GONE = {
     "row gone": table("Bob", "Dan"),
     "one other row left": table("Bob"),
@@ -286,6 +302,26 @@ STORIES = {
             "suggestions only": results() + f"<h2>Try these</h2><ul><li><a href=/x {NO}>Figs</a><p>Cheap</ul>",
         },
     ),
+    "first result under a heading": Story(
+        "Open the first result",
+        results("*Apples", "Pears").replace("h1", "h2"),
+        {"suggestions only": results("Figs", "Plums").replace("<h1>Results</h1>", "<h2>Try these</h2>")},
+    ),
+    "twins": Story(
+        "Fill in the date",
+        twins("Arrival", "*Return"),
+        {"swapped": twins("Return", "Arrival"), "one left": twins("Arrival")},
+    ),
+    "box with a styled title": Story(
+        "Send it",
+        DRAFT.format(SEND),
+        {
+            "namesake added": DRAFT.format(SEND) + OFFER,
+            "hint added": DRAFT.format(f"<div>Ready? {SEND}</div>"),
+            "other data": f"<h1>Notes</h1><div><b>Her draft</b>{SEND}</div><p>Kept for a week</p>",
+            "namesake left": DRAFT.format("") + OFFER,
+        },
+    ),
     "last row": Story(
         "Delete the last member",
         table("Bob", "*Carol"),
@@ -328,6 +364,43 @@ STORIES = {
         "Open the result about apples",
         results("*Apples", "Pears"),
         {"moved": results("Pears", "*Apples"), "gone": results("Pears", "Green Apples")},
+    ),
+    "trigger of a hover menu": Story(
+        "Open the account menu",
+        HOVER_MENU.format(f"<span {IT}>Account</span>"),
+        {"bold": HOVER_MENU.format(f"<b {IT}>Account</b>"), "gone": HOVER_MENU.format(f"<span {NO}>Help</span>")},
+    ),
+    "heading with a count": Story(
+        "Change it",
+        sections("*5 rows", control=EDIT),
+        {"more": sections("*8 rows", control=EDIT), "one": sections("*1 row", control=EDIT)},
+    ),
+    "heading with a number": Story(
+        "Change it", sections("*Step 2 of 3", control=EDIT), {"other": sections("Step 3 of 3", control=EDIT)}
+    ),
+    "fields named like a form's properties": Story(
+        "Save the booking",
+        BOOKING.format(f"<button {IT}>Save</button><button {NO}>Cancel</button>"),
+        {"link": BOOKING.format(f"<a href=# {IT}>Save</a>")},
+    ),
+    "labelled main landmark": Story(
+        "Close the issue",
+        f"<main aria-label='Water the ferns'><button {IT}>Close</button></main>",
+        {"another issue": f"<main aria-label='Fix the gate'><button {IT}>Close</button></main>"},
+    ),
+    "day of a month": Story(
+        "Pick 11/19/2016",
+        calendar("November", IT),
+        {"other month": calendar("December", NO)},
+    ),
+    "day of any month": Story("Pick the 19th", calendar("November", IT), {"other month": calendar("December", IT)}),
+    "details beside the button": Story(
+        "Pause Carol",
+        table("Bob", "*Carol", control="<div><b>Active</b><button {}>Pause</button></div>"),
+        {
+            "changed": table("*Carol", control="<div><b>Idle</b><button {}>Pause</button></div>")
+            + "<p>Active</p><p>Bob</p>"
+        },
     ),
     "shadow DOM": Story(
         "Delete Carol",

@@ -13,6 +13,9 @@ _MOST_ANCHORS = 3
 _MOST_WORDS = 10
 _NEAR = 12  # texts; further away than this, and in no row, a text is not about the element
 _PAGE_FURNITURE = ("navigation", "banner", "contentinfo")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|(?:t?em|o)ber)?"
+_MONTH_TITLE = re.compile(rf"{_MONTH}\.?(?:,? \d{{4}})?", re.IGNORECASE)
+_DATE = re.compile(rf"\d[/.-]\d|\b{_MONTH}\b", re.IGNORECASE)
 INCIDENTAL = "?"  # `Anchor.only_with`, until `bound` puts the digest there
 
 
@@ -48,7 +51,17 @@ def named_anchors(study: Study, target: Target) -> list[Anchor]:
             anchors += _value_anchors(study, near) if values else [anchor_for(study, near)]
         if len(anchors) >= _MOST_ANCHORS:
             break
-    return bound(study, target, anchors)
+    return bound(study, target, [*anchors, *(each for each in _month_anchors(study) if each not in anchors)])
+
+
+def _month_anchors(study: Study) -> list[Anchor]:
+    """A calendar opens on today's month, so a day alone would be another date next month."""
+    day, words = study.restore(study.facts["name"]), study.wording.text
+    in_any_month = re.search(rf"\b{re.escape(day)}(?:st|nd|rd|th)?\b", words) and not _DATE.search(words)
+    if not re.fullmatch(r"[0-3]?\d", day) or in_any_month:
+        return []
+    titles = [near for near in study.nearby if near.before and _MONTH_TITLE.fullmatch(near.text)]
+    return [anchor_for(study, near, study.restore(near.text)) for near in titles[:1]]
 
 
 def _is_about_element(study: Study, near: Nearby) -> bool:

@@ -14,7 +14,9 @@ from .study import Matches, Nearby, Study
 Change = dict[str, Any]  # new values for fields of a target
 
 _MOST_TEXTS_TRIED = 16
+_CROWD = 100  # matches
 _NUMBERED_ID = re.compile(r"[a-z_(-]*\d\d?(?:[,_-]+\d\d?)?\)?", re.IGNORECASE)  # a square of a board, a seat
+_SERIAL_NUMBER = re.compile(r"#?[A-Za-z-]*\d{3,}")
 _PLAIN_FACTS: tuple[Fact, ...] = ("column", "area", "role", "testId", "field", "value", "type", "href", "id", "icon")
 _IDENTIFIERS: dict[Fact, str] = {"testId": "test_id", "value": "value", "field": "field", "href": "href"}
 
@@ -23,7 +25,7 @@ def set_apart(study: Study, target: Target) -> None:
     matches = _drop_unfindable_anchors(study, target)
     every_item = target.position if target.position and target.position.index is None else None
     wanted = study.facts["series"][every_item.level]["count"] if every_item else 1
-    for change in _changes(study, target):
+    for change in _changes(study, target, crowded=matches.count > _CROWD):
         if matches.count <= wanted:
             return
         trial = study.matches(target.model_copy(update=change))
@@ -43,12 +45,14 @@ def _drop_unfindable_anchors(study: Study, target: Target) -> Matches:
     return matches
 
 
-def _changes(study: Study, target: Target) -> Iterator[Change]:
+def _changes(study: Study, target: Target, *, crowded: bool) -> Iterator[Change]:
     """Ways to narrow the search, the most meaningful first. Each builds on the target as it is by then."""
     facts = study.facts
     nearby = [] if target.position else study.nearby
     in_item = [near for near in nearby if near.holder][:_MOST_TEXTS_TRIED]
-    for section in facts["sections"]:
+    if crowded:  # each search is slow until the row is known
+        yield from (_with_anchor(study, target, near, study.restore(near.text)) for near in in_item if near.titles_row)
+    for section in study.sections_of(target):
         yield _with_section(study, target, section, study.template(section["text"], keep_small=True))
     if target.name:
         yield {"name": study.restore(facts["name"])}
@@ -66,8 +70,9 @@ def _changes(study: Study, target: Target) -> Iterator[Change]:
     yield _requiring(target, "spelling")
 
     # What is left is volatile or incidental, and still better than a bare position.
-    for section in facts["sections"]:
+    for section in study.sections_of(target):
         yield _with_section(study, target, section, study.restore(section["text"]))
+    in_item.sort(key=lambda near: not _SERIAL_NUMBER.fullmatch(near.text))  # it outlasts a date or an amount
     for near in [*in_item, *(near for near in nearby if not near.holder and near.size <= 3)]:
         yield _with_anchor(study, target, near, study.restore(near.text))
     yield _requiring(target, "tag")
@@ -94,4 +99,5 @@ def _with_section(study: Study, target: Target, section: dict[str, Any], text: s
 def _with_anchor(study: Study, target: Target, near: Nearby, text: str | None) -> Change:
     follows_values = any(map(names_in, [target.name or "", *(anchor.text for anchor in target.row)]))
     added = anchor_for(study, near, text).model_copy(update={"only_with": INCIDENTAL if follows_values else ""})
-    return {"row": bound(study, target, [*target.row, added])}
+    masked = anchor_for(study, near)  # the same text with its numbers left open says nothing more
+    return {"row": bound(study, target, [*(anchor for anchor in target.row if anchor != masked), added])}

@@ -39,7 +39,7 @@ def pick_by_position(study: Study, target: Target, *, reading: bool) -> None:
 def _main_series(study: Study) -> dict[str, Any] | None:
     series = [each | {"level": level} for level, each in enumerate(study.facts["series"])]
     lists = [each for each in series if each["semantic"] or each["count"] > 1]
-    return max(lists, key=lambda each: (each["semantic"], each["count"]), default=None)
+    return max(lists, key=lambda each: (each["semantic"], each["repeatsElement"], each["count"]), default=None)
 
 
 def _position(series: dict[str, Any], index: int | None, place: str | None) -> Position:

@@ -72,6 +72,11 @@ class Study:
         """The text with placeholders for the call's values, and for times, counts and generated ids."""
         return mask_volatile(self.restore(text), self.wording.text, keep_small=keep_small)
 
+    def sections_of(self, target: Target) -> list[dict[str, Any]]:
+        """Nearest first. The heading of an item that is picked by position is that item's data, and is left out."""
+        place = self.facts["series"][target.position.level] if target.position else self.facts
+        return list(place["sections"])
+
     def names_in_instruction(self, text: str) -> set[str]:
         return self._proper_words & words_of(text)
 

@@ -8,7 +8,7 @@ from playwright.sync_api import Locator, Page
 from ...errors import ToolError
 from ...recordings.format import Fact, Section, Target, digest
 from ...text.patterns import is_only_volatile
-from ...text.templates import escape, names_in
+from ...text.templates import ANY_NUMBER, escape, names_in
 from .. import engine
 from ..element import Element
 from ..engine import Surface
@@ -21,6 +21,8 @@ from .study import Naming, Study
 
 _MOST_OTHERS = 150
 _MOST_FRAME_DEPTH = 5
+# "Inbox (3)" and "Showing 5 rows" count something. "Step 2 of 3" and "Room 7" do not.
+_COUNT_IN_TITLE = re.compile(r"\(|(?:^|[^\w\s] |\b(?i:showing|found|have) )(?:\d+ [a-z]+s\b|1 [a-z]+$)")
 _OTHER_WAYS: tuple[Literal["field", "testId"], ...] = ("field", "testId")
 
 
@@ -66,16 +68,18 @@ def _document_of(element: Element, page: Page) -> tuple[Surface, list[Element]]:
 def _target(study: Study, *, reading: bool = False, every: bool = False) -> Target:
     target = _own_facts(study)
     target.name = None if reading and _text_is_data(study) else _name(study)
-    target.sections = _sections(study)
     if every:
         stand_for_every_item(study, target)
     else:
         target.row = named_anchors(study, target)
         pick_by_position(study, target, reading=reading)
+    target.sections = _sections(study, target)
+    if is_record_number := _is_record_number(study, target):
+        target.name = ANY_NUMBER
     if not target.row and not target.position:
         target.row = default_anchors(study, target)
     column_matters = target.position or (target.row and study.wording.mentions(study.facts["column"]))
-    if target.column and column_matters:
+    if target.column and (column_matters or is_record_number):
         target.required.append("column")
     if not target.name and not (target.position and target.position.place is not None):
         _require_some_fact(study, target)
@@ -151,13 +155,19 @@ def _name(study: Study) -> str:
     return study.template(name, keep_small=not has_count)
 
 
-def _sections(study: Study) -> list[Section]:
+def _is_record_number(study: Study, target: Target) -> bool:
+    """In "the order of Carol" the row says which one is meant, and the number on its link is generated."""
+    is_numbered_link = target.role == "link" and bool(target.column) and not target.position
+    return is_numbered_link and bool(target.row and target.name) and study.template(study.facts["name"]) == ANY_NUMBER
+
+
+def _sections(study: Study, target: Target) -> list[Section]:
     """The nearest section, the page's heading, and those between that the instruction names."""
     asked = stems_of(study.wording.text) - stems_of(study.facts["name"])
     sections: list[Section] = []
-    for each in study.facts["sections"]:
+    for each in study.sections_of(target):
         kind = each["kind"]
-        text = study.template(each["text"], keep_small=kind != "dialog" and "(" not in each["text"])
+        text = study.template(each["text"], keep_small=kind != "dialog" and not _COUNT_IN_TITLE.search(each["text"]))
         required = kind == "dialog" or bool(names_in(text) or study.names_in_instruction(each["text"]))
         spoken = "" if required else " ".join(sorted(stems_of(each["text"]) & asked))
         nearest = all(section.kind == "page" for section in sections)

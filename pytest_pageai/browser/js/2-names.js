@@ -1,5 +1,8 @@
 // What an element is and what it is called.
 
+// A form's fields hide its properties of the same name, such as `children`, `labels`, `role` and `id`.
+const childElementsOf = (parent) => [...parent.childNodes].filter((child) => child.nodeType === 1);
+
 const TAG_ROLES = {
   button: "button",
   summary: "button",
@@ -94,8 +97,8 @@ function labelsOf(element) {
   const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
   const named = ids.map((id) => element.getRootNode().getElementById(id)).filter(Boolean);
   // A custom select may be "labelled" by the value that it shows.
-  const labels = element.role === "combobox" ? named.filter((each) => !holds(element, each)) : named;
-  return labels.length ? labels : [...(element.labels ?? [])];
+  const labels = element.getAttribute("role") === "combobox" ? named.filter((each) => !holds(element, each)) : named;
+  return labels.length || element.matches("form") ? labels : [...(element.labels ?? [])];
 }
 
 function labelledName(element) {
@@ -107,7 +110,8 @@ function labelledName(element) {
   return squash(texts.join(" ")) || given;
 }
 
-const endsLabelSearch = (box) => box.matches("tr,li,body,form") || (box.matches("td") && !!columnOf(box));
+const endsLabelSearch = (box) =>
+  box.matches("tr,li,body,form") || (box.matches("td,th") && headersOf(tableOf(box)).some(Boolean));
 const cannotBeLabel = (node) =>
   node.nodeType === 1 && (node.matches("h1,h2,h3") || sizeOf(node) > 6 || hasControls(node));
 
@@ -126,9 +130,11 @@ function textTowards(direction, element) {
 const isTickable = (element) => ["checkbox", "radio", "switch"].includes(roleOf(element));
 
 // The text just before an element (or, for a box to tick, just after it), where a person reads its label.
-const textBeside = memoized(
-  (element) => (isTickable(element) && textTowards("nextSibling", element)) || textTowards("previousSibling", element),
-);
+const textBeside = memoized((element) => {
+  const after = isTickable(element) ? textTowards("nextSibling", element) : "";
+  // A text that ends in a colon labels what follows it.
+  return after && !after.endsWith(":") ? after : textTowards("previousSibling", element) || after;
+});
 
 const CONTROLS = "a[href],button,input:not([type=hidden]),select,textarea,[role=button],[role=link],[role=checkbox]";
 const hasControls = (element) =>

@@ -2,7 +2,7 @@
 
 const CELLS = "td,th,[role=cell],[role=gridcell],[role=columnheader],[role=rowheader]";
 const tableOf = (element) => closest(element, (each) => each.matches("table,[role=table],[role=grid],[role=treegrid]"));
-const cellsOf = (row) => row.cells ?? row.querySelectorAll(CELLS);
+const cellsOf = (row) => (row.matches("tr") ? row.cells : row.querySelectorAll(CELLS));
 
 function headerRowOf(table) {
   const rows = [...(table.tHead?.rows ?? [])];

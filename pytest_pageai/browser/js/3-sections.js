@@ -37,6 +37,9 @@ function captionOf(box) {
   return labelled || (heading ? headingText(heading) : "");
 }
 
+// The label of the main landmark is the page's title.
+const kindOfPart = (box) => (roleOf(box) === "dialog" ? "dialog" : roleOf(box) === "main" ? "page" : "section");
+
 // The titled parts of the page that hold an element, nearest first, as {kind, text, box}.
 function sectionsOf(element, root) {
   const sections = [];
@@ -56,7 +59,7 @@ function sectionsOf(element, root) {
       add(rank === 1 ? "page" : "section", headingText(heading), box);
     }
     if (!branch.matches("summary,legend,caption,figcaption"))
-      add(roleOf(box) === "dialog" ? "dialog" : "section", captionOf(box), box);
+      add(kindOfPart(box), captionOf(box), box);
     if (roleOf(box) === "dialog") break;
   }
   return sections;

@@ -5,7 +5,7 @@ const isHeaderRow = (row) =>
 
 // The rows of a list, or the like siblings of a card, in the order in which they show.
 function itemsIn(list, like) {
-  const items = [...list.children].filter((child) => like(child) && !isHeaderRow(child) && isShown(child));
+  const items = childElementsOf(list).filter((child) => like(child) && !isHeaderRow(child) && isShown(child));
   if (!/flex|grid/.test(styleOf(list).display)) return items;
   items.sort((one, other) => styleOf(one).order - styleOf(other).order);
   return styleOf(list).flexDirection.endsWith("reverse") ? items.reverse() : items;
@@ -18,12 +18,13 @@ const alikeOf = memoized((item) =>
 );
 
 // The ancestors (or the element itself) that are one of a series, nearest first.
-function seriesAround(element, root) {
+// A card that is alone today is known by `box`, the CSS that it had among others.
+function seriesAround(element, root, box = "") {
   const series = [];
   for (let item = element; item && item !== root && !item.matches("body") && series.length < 4; item = parentOf(item)) {
     if (item.matches(CELLS) && item !== element) continue;
-    if (item.matches(ITEMS) || neighboursOf(item).some((other) => looksTheSame(other, item) && isShown(other)))
-      series.push(item);
+    const hasLike = () => neighboursOf(item).some((other) => looksTheSame(other, item) && isShown(other));
+    if (item.matches(ITEMS) || hasLike() || (box.includes(".") && cssOf(item) === box)) series.push(item);
   }
   return series;
 }
@@ -32,18 +33,21 @@ function seriesAround(element, root) {
 function placeIn(item, element) {
   const path = [];
   for (; element !== item; element = parentOf(element)) {
-    const same = [...element.parentNode.children].filter((other) => other.localName === element.localName);
+    const same = childElementsOf(element.parentNode).filter((other) => other.localName === element.localName);
     const index = element.matches(CELLS) && columnOf(element) ? 0 : same.indexOf(element);
     path.unshift(element.localName + (index ? `:${index}` : ""));
   }
   return path.join(">");
 }
 
-function isInSeries(element, { level, item: tag, place, index }, root) {
-  const item = seriesAround(element, root)[level];
+function isInSeries(element, { level, item: tag, place, index, box }, root) {
+  const item = seriesAround(element, root, box)[level];
   if (!item || (place !== null && (item.localName !== tag || placeIn(item, element) !== place))) return false;
   return index === null ? !isHeaderRow(item) : firstAlike(item).at(index) === item;
 }
+
+// The titled parts that hold an element, without those inside its item, whose titles are that item's data.
+const sectionsOutside = (item, element, root) => sectionsOf(element, root).filter(({ box }) => !holds(item, box));
 
 // One list of like items for all of them, so that a long series is not listed once for each of its rows.
 const seriesIn = memoized(() => new Map());

@@ -11,6 +11,8 @@ function addressOf(element) {
   return host && host !== location.hostname ? `//${host}${rest}` : rest;
 }
 
+const nearestTitle = (sections) => sections.find(({ kind }) => kind !== "page")?.text ?? "";
+
 const PLAIN_FACTS = {
   role: roleOf,
   name: nameOf,
@@ -27,7 +29,7 @@ const PLAIN_FACTS = {
   label: (element) => (FIELD_ROLES.has(roleOf(element)) ? "" : textBeside(element)),
   column: columnOf,
   area: areaOf,
-  heading: (element, root) => sectionsOf(element, root).find(({ kind }) => kind !== "page")?.text ?? "",
+  heading: (element, root) => nearestTitle(sectionsOf(element, root)),
 };
 
 function fieldsOfForm(element, sections) {
@@ -49,16 +51,32 @@ function* textsTowards(direction, element, root) {
   }
 }
 
+const isCompany = (piece, element) => !piece.weak && hasLetters(piece.text) && piece.text !== nameOf(element);
+
 // The texts on either side, up to a heading. Where its heading has changed, they tell whether it is in its old place.
 const companyOf = (element, root) =>
   ["previousSibling", "nextSibling"].flatMap((direction) => {
     const texts = [];
     for (const piece of textsTowards(direction, element, root)) {
       if (texts.length === 2 || piece.element?.closest(`${HEADINGS},legend`)) break;
-      if (!piece.weak && hasLetters(piece.text) && piece.text !== nameOf(element)) texts.push(clip(piece.text, 80));
+      if (isCompany(piece, element)) texts.push(clip(piece.text, 80));
     }
     return texts;
   });
+
+// The nearest small box around an element that opens with a text of its own, as a card does with its title.
+function boxAround(element, root) {
+  for (let box = parentOf(element); box && box !== root && sizeOf(box) <= 40; box = parentOf(box)) {
+    const pieces = box.matches("body") ? [] : piecesOf(box);
+    const title = pieces[0]?.element;
+    if (!title || pieces.length > 12 || holds(element, title) || title.closest("a,button,label")) continue;
+    const texts = pieces
+      .filter((piece) => !holds(element, piece.element) && isCompany(piece, element))
+      .map(({ text, element: holder }) => (holder.closest(HEADINGS) ? headingText(holder.closest(HEADINGS)) : clip(text, 80)));
+    if (texts.length) return { texts, isTitled: styleOf(title).fontWeight >= 600, isInForm: !!box.closest("form") };
+  }
+  return null;
+}
 
 function factsOf(element, root) {
   const sections = sectionsOf(element, root);
@@ -70,13 +88,14 @@ function factsOf(element, root) {
     fields: fieldsOfForm(element, sections),
     row: ownRowTitle(element, root),
     company: companyOf(element, root),
+    box: boxAround(element, root),
   };
 }
 
 // CSS for an item and its like, for people and for exported code.
 function cssOf(item) {
   if (item.matches("tr,li,article")) return item.localName;
-  return item.matches(ITEMS) ? `[role=${item.role}]` : [item.localName, ...stableClasses(item).slice(0, 1)].join(".");
+  return item.matches(ITEMS) ? `[role=${roleOf(item)}]` : [item.localName, ...stableClasses(item).slice(0, 1)].join(".");
 }
 
 const BEFORE_OR_INSIDE = Node.DOCUMENT_POSITION_PRECEDING | Node.DOCUMENT_POSITION_CONTAINED_BY;
@@ -142,6 +161,8 @@ QUESTIONS.study = ({ pin }, root) => {
       item: item.localName,
       box: cssOf(item),
       semantic: item.matches(ITEMS),
+      repeatsElement: isItemAround(item, element),
+      sections: sectionsOutside(item, element, root).map(({ kind, text }) => ({ kind, text })),
       place: placeIn(item, element),
       index: firstAlike(item).indexOf(item),
       count: firstAlike(item).length,

@@ -47,11 +47,16 @@ function search(query, root) {
   let found = anchors.length && sizeOf(root) > MOST_IN_ITEM ? within(areasWith(anchors[0], root)) : [];
   if (!found.length) found = within([root]);
   if (found.length > 1) found = withoutWrappers(found, query.bestTag);
+  const twins = query.twin ? found : [];
   if (query.twin) found = found.length === query.twin.of ? [found[query.twin.index]] : [];
-  return { found, anchors };
+  return { found, anchors, twins };
 }
 
-const wraps = (outer, inner) => holds(outer, inner) && outer.textContent.trim() === inner.textContent.trim();
+// What is hidden does not count, such as the menu that opens under a trigger.
+const wraps = (outer, inner) =>
+  holds(outer, inner) &&
+  (outer.textContent.trim() === inner.textContent.trim() ||
+    (sizeOf(outer) <= MOST_IN_ITEM && !!visibleText(inner) && visibleText(outer) === visibleText(inner)));
 
 // A wrapper has the same text as what it wraps, and is no second match.
 function withoutWrappers(found, bestTag) {
@@ -65,12 +70,24 @@ function withoutWrappers(found, bestTag) {
   return found.filter((element) => !dropped.has(element));
 }
 
+// How many more texts than at recording are as near to the element as its anchor.
+function growthAround(element, anchor, root) {
+  const level = levelsAround(element, root).find(({ pieces }) => pieces.some(({ text }) => anchor.pattern.test(text)));
+  return level.size - anchor.size;
+}
+
+const headingOverSeries = (element, { level, box }, root) =>
+  nearestTitle(sectionsOutside(seriesAround(element, root, box)[level], element, root));
+
 QUESTIONS.search = ({ query, own, reach, brief }, root) => {
-  const { found, anchors } = search(query, root);
+  const { found, anchors, twins } = search(query, root);
   const element = own && elementAt(own);
   const describe = (each) => ({
     ...factsOf(each, root),
+    ...(query.series && { heading: headingOverSeries(each, query.series, root) }),
     anchors: anchors.map((anchor) => findAnchor(each, anchor, root)),
+    rowGrowth: Math.max(0, ...anchors.map((anchor) => growthAround(each, anchor, root))),
+    twins: twins.slice(0, 50).map((twin) => companyOf(twin, root)),
     cover: reach && found.length <= 3 ? coverOf(each) : "",
   });
   const isOwn = (each) => wraps(each, element) || wraps(element, each);
@@ -87,6 +104,8 @@ QUESTIONS.hasText = ({ pattern }, root) => {
   const wanted = toPattern(pattern);
   return piecesOf(root).some((piece) => wanted.test(piece.text));
 };
+
+QUESTIONS.texts = (_, root) => [...new Set(piecesOf(root).map((piece) => clip(piece.text, 80)))].slice(0, 3000);
 
 // Whether a record is still listed. Its name in a message, or in another record's row, does not count.
 QUESTIONS.hasRecord = ({ anchor }, root) => {

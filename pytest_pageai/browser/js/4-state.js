@@ -26,7 +26,7 @@ function coverOf(element) {
   let near = part;
   for (let level = 0, box; FIELD_ROLES.has(roleOf(element)) && level < 2 && (box = parentOf(near)); level++) {
     if (sizeOf(box) > 12 || box.matches("body,form") || box.offsetHeight > 2 * part.offsetHeight + 40) break;
-    if ([...box.children].some((child) => styleOf(child).position === "fixed")) break;
+    if (childElementsOf(box).some((child) => styleOf(child).position === "fixed")) break;
     near = box;
   }
   if (!isCovered(part, near)) return "";
