@@ -44,6 +44,19 @@ def test_values_that_the_model_wrote_out_become_placeholders_but_coincidences_do
     assert lab.drift == []
 
 
+def test_a_values_name_is_never_typed_in_its_place(lab):
+    lab.site["/"] = form("City", "Note")
+    wrong = [
+        [call("findOnPage", text=text), typing("City", text)] for text in ("city", "%city%", "{{city}}", "${city}")
+    ]
+    right = [typing("City", "{city}"), typing("Note", "[{city}]"), SEND]
+    lab.record(
+        lambda page: page.ai("Send the city {city} and the note [{city}]", values={"city": "Cork"}), *wrong, right, DONE
+    )
+    assert sum("To type the value, write {city}" in each for each in lab.told) == 4
+    assert sent(lab) == {"City": "Cork", "Note": "[Cork]"}
+
+
 def test_a_call_that_says_it_follows_the_value_of_the_call_before(lab):
     def remove(page):
         page.ai("Delete that member")

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from ..browser.element import reference_number
 from ..errors import CheckFailed, ElementNotFound, ToolError
 from ..recordings.format import Step, Target
-from ..text.templates import map_strings
+from ..text.templates import map_strings, names_in
 from ..text.urls import origin_of
 from ..text.wording import Wording
 from ..tools.base import Tool
@@ -42,6 +42,8 @@ def target_of_check(context: FlowContext, selector: object, params: dict[str, An
 def restore_placeholders(context: FlowContext, tool: Tool, step: Step, facts: dict[str, Any]) -> None:
     """`facts` are those of the element that the step acts on, if there is one."""
     params, restorer, built_in = step.params, context.restorer, tool.origin == "built in"
+    if tool.ours and tool.name == "inputText":
+        _refuse_a_values_name(context, str(params["text"]))
     if facts and facts["state"]["password"] and isinstance(params.get("text"), str):
         params["text"] = context.secrecy.password_template(params["text"])
 
@@ -56,6 +58,16 @@ def restore_placeholders(context: FlowContext, tool: Tool, step: Step, facts: di
         return value if built_in and name in _MEASURES else restorer.numbers(value, field)
 
     params |= {name: restored(name, value) for name, value in params.items() if not (built_in and name in _WORDS)}
+
+
+def _refuse_a_values_name(context: FlowContext, template: str) -> None:
+    """A model that types `name`, `%name%` or `{{name}}` meant `{name}`, and the form would take it all the same."""
+    name, scope = template.strip("{}%$<>[] "), context.scope
+    if name not in names_in(context.wording.template) or template == f"{{{name}}}":
+        return
+    is_spelled_out = template != name and template in context.wording.template
+    if template not in (str(scope.value(name)), *context.wording.quoted) and not is_spelled_out:
+        raise ToolError(f"{template!r} is not the value. To type the value, write {{{name}}}.")
 
 
 def _relative_to_home(context: FlowContext, url: str) -> str:
