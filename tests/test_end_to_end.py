@@ -8,6 +8,7 @@ from urllib.parse import quote, quote_plus
 from .support.lab import DONE
 from .support.model_server import call
 from .support.pages import SIGN_UP, fill_sign_up
+from .support.project import Project
 from .support.site import Site, redirect
 
 SIGN_UP_TEST = """
@@ -44,6 +45,16 @@ def test_record_once_then_replay_in_ci_on_another_port_under_another_name(pytest
     assert len(model.requests) == 3
     assert [each.form for each in other.writes] == [each.form for each in site.writes]
     assert (list(file.parent.iterdir()), file.read_bytes()) == ([file], recorded)
+
+
+def test_workers_record_a_shared_call_once_and_lose_no_flow(pytester, site, model, monkeypatch):
+    project = Project(pytester, site, model, monkeypatch)
+    tests = (f"def test_{each}(ready): ready.ai('Push {each.title()}')" for each in ("green", "blue", "gold"))
+    fixture = "import pytest\n@pytest.fixture\ndef ready(page): page.goto('/'); return page.ai('Push Red').page"
+    project.write({"conftest.py": fixture, "test_it.py": "\n".join(tests)})
+    project.run_apart("-n2", plugins=None).assert_outcomes(passed=3)
+    assert sorted(project.recorded.values()) == [["Push Blue"], ["Push Gold"], ["Push Green"], ["Push Red"]]
+    assert len(model.requests) == 8
 
 
 CANARY = "c4n&ry <\"B/rd'+ü 99"

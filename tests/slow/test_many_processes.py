@@ -11,6 +11,8 @@ import pytest
 
 from pytest_pageai.browser.launch import browser_executable
 
+from ..support.project import buttons
+
 SUITE = {
     "conftest.py": """
         import pytest
@@ -74,6 +76,48 @@ def test_workers_record_each_flow_once_and_lose_none(suite, dist):
     assert "4 of 4 tests passed" in report
     assert report.count("What the model saw") == 4
     assert "data:image/jpeg" in report
+
+
+def test_two_runs_at_once_lose_nothing(suite):
+    command = [sys.executable, "-m", "pytest", f"--base-url={suite.site.url}"]
+    runs = [subprocess.Popen([*command, file], cwd=suite.path) for file in ("test_green.py", "test_blue.py")]
+    assert [each.wait() for each in runs] == [0, 0]
+    assert {name: set(calls) for name, calls in suite.recorded.items()} == {
+        name: set(calls) for name, calls in RECORDED.items()
+    }
+    run(suite, "--pageai-mode=replay").assert_outcomes(passed=4)
+
+
+def test_a_worker_that_is_killed_while_it_writes_leaves_the_old_recording(suite):
+    run(suite, "test_green.py").assert_outcomes(passed=2)
+    before = {file: file.read_bytes() for file in suite.path.glob("__pageai__/*/*")}
+    suite.site["*"] = buttons(title="Inks")
+    suite.write({"die.py": "import os, signal\nos.fsync = lambda file: os.kill(os.getpid(), signal.SIGKILL)"})
+
+    result = run(suite, "-n1", "-pdie", "--pageai-mode=record", "--max-worker-restart=0", "test_green.py")
+
+    result.stdout.fnmatch_lines(["*worker*crashed*"])
+    assert {file: file.read_bytes() for file in before} == before
+    run(suite, "--pageai-mode=record").assert_outcomes(passed=4)
+    assert suite.recorded == RECORDED
+
+
+def test_a_read_only_checkout_replays_and_says_what_it_cannot_save(suite):
+    def run_unprivileged(*arguments):
+        # Root may write anywhere, unless it gives that right up.
+        limit = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
+        command = [*limit, sys.executable, "-m", "pytest", "-Wdefault", f"--base-url={suite.site.url}", *arguments]
+        return subprocess.run(command, cwd=suite.path, capture_output=True, text=True)
+
+    run(suite, "test_green.py").assert_outcomes(passed=2)
+    subprocess.run(["chmod", "-R", "a-w", suite.path], check=True)
+    try:
+        replayed, recorded = run_unprivileged("test_green.py"), run_unprivileged("test_blue.py")
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", suite.path], check=True)
+    assert (replayed.returncode, recorded.returncode) == (0, 1), replayed.stdout
+    assert "test_it.json cannot be written: Permission denied" in recorded.stdout
+    assert set(suite.recorded) == set(RECORDED) - {"test_blue/test_it"}
 
 
 def test_the_controller_prunes_by_what_all_workers_used_but_not_after_a_crash(suite):
