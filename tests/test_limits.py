@@ -34,9 +34,9 @@ def recordings():
     nested = step
     for _ in range(300):
         nested = {"do": "", "tool": "assert", "checks": [nested]}
-    for text in (text + " " * 10**6, "[" * 10**7, recording([nested])):
+    for too_much in (text + " " * 10**6, "[" * 10**7, recording([nested])):
         with pytest.raises(PageAIError, match=r"a\.json is damaged"):
-            parse_recording(text, "a.json")
+            parse_recording(too_much, "a.json")
 
 
 def instructions():

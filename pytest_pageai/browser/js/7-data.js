@@ -91,7 +91,7 @@ function bestSpot(items, item, element, many) {
 const listAround = (item) => (item.matches("tr,[role=row]") && tableOf(item)) || parentOf(item);
 
 function holderName(list) {
-  const name = [testIdOf(list), list.id, stableClasses(list)[0]].find((each) => each && !/\d/.test(each));
+  const name = [testIdOf(list), list.getAttribute("id"), stableClasses(list)[0]].find((each) => each && !/\d/.test(each));
   return name ? `${list.localName} ${name}` : list.localName;
 }
 
@@ -126,7 +126,7 @@ QUESTIONS.readList = ({ query, reader }, root) => {
   let items = itemsFor(query, root);
   const holders = items.length ? [] : holdersNamed(reader, root);
   // A card with no neighbours is no series, and is known by its holder alone.
-  const cards = holders.flatMap((holder) => [...holder.children]).filter((each) => holderName(each) === reader.like);
+  const cards = holders.flatMap((holder) => childElementsOf(holder)).filter((each) => holderName(each) === reader.like);
   if (cards.length === 1 && !cards[0].matches(ITEMS) && isShown(cards[0])) items = cards;
   return {
     data: items.map((item) => readItem(item, reader.item)),

@@ -58,7 +58,7 @@
   // A click is replayed at the middle of its element, so a wide box with other things in it will not do.
   function clickedIn(target) {
     const control = closest(target, (each) => isControl(each) || each.localName === "label");
-    const safe = (element) => sizeOf(element) <= 12 && !element.matches("html,body") && ![...element.children].some(hasControls);
+    const safe = (element) => sizeOf(element) <= 12 && !element.matches("html,body") && !childElementsOf(element).some(hasControls);
     if (control && (roleOf(control) !== "clickable" || safe(control))) return control;
     return safe(target) ? target : null;
   }
@@ -71,7 +71,7 @@
       if (!rule.selectorText?.includes(":hover") || !(rule.style.display || rule.style.visibility)) continue;
       const revealed = element.closest(rule.selectorText);
       if (revealed && /:hover[^,]*[ >+~]/.test(rule.selectorText)) {
-        const siblings = [...parentOf(revealed).children].filter((each) => each !== revealed && hasBox(each));
+        const siblings = childElementsOf(parentOf(revealed)).filter((each) => each !== revealed && hasBox(each));
         return siblings.length === 1 ? siblings[0] : parentOf(revealed);
       }
     }
