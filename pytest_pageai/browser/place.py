@@ -137,8 +137,10 @@ class Place:
 
     def _has_left_its_place(self, page: PageTexts) -> bool:
         """The texts around an element may be data. Where the old ones are still there, it is not they that changed."""
-        if self.changes() or not self.target.company:
-            return bool(self.changes() or self.facts["box"]["isTitled"])
+        if self.changes():
+            return True
+        if not self.target.company:
+            return bool(self.facts["box"]["isTitled"]) or len(self.facts["box"]["texts"]) > 1
         on_page = self._share_of_company(page.all())
         return on_page == 1 or (on_page >= 0.5 and not self._same_company)
 

@@ -44,7 +44,7 @@ function* textsTowards(direction, element, root) {
   for (let branch = element; branch && branch !== root && !branch.matches("body"); branch = parentOf(branch)) {
     for (let node = branch[direction]; node; node = node[direction]) {
       if (node.nodeType === 3) yield { text: squash(node.data), element: parentOf(node) };
-      if (node.nodeType !== 1 || !isRendered(node)) continue;
+      if (node.nodeType !== 1 || !isRendered(node) || isClippedAway(node)) continue;
       if (sizeOf(node) > MOST_IN_ITEM) return;
       yield* direction === "nextSibling" ? piecesOf(node) : piecesOf(node).toReversed();
     }
