@@ -122,6 +122,13 @@ def test_bad_arguments_are_refused_before_a_model_is_asked(lab, options, cause):
     assert not lab.model.requests
 
 
+def test_a_flow_is_not_complete_while_its_last_action_has_not_worked(lab):
+    lab.site["/"] = "<input aria-label=Name oninput=\"value = 'Bob'\">"
+    with pytest.raises(AssertionError, match="did not take the text"):
+        lab.record(act(), call("inputText", selector="input", text="Ada"), DONE, DONE, DONE)
+    assert not lab.files
+
+
 def test_a_flow_is_not_complete_while_its_last_check_has_failed(lab):
     with pytest.raises(AssertionError, match="does not show 'Paid'"):
         lab.record(act(), call("assertPage", type="content", expected="Paid"), DONE, DONE, DONE, timeout=50)

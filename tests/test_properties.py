@@ -18,6 +18,7 @@ from pytest_pageai.text.patterns import squash, whole
 from pytest_pageai.text.redaction import Redactor
 from pytest_pageai.text.templates import Scope, escape, in_script, map_strings
 from pytest_pageai.text.urls import fits_route, fits_wildcards, route_pattern, same_site
+from pytest_pageai.text.wording import Wording
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 TRICKY = st.text(st.sampled_from(list("{}\\#*ab1 .\"'`$>()[]|/-+&%<é李😀")), max_size=14)
@@ -125,6 +126,20 @@ def test_the_apps_own_means_its_registrable_domain():
     same = [("app.shop.co.uk", "api.shop.co.uk:8"), ("localhost:1", "api.localhost:2"), ("a.shop.test", "shop.test")]
     other = [("shop.co.uk", "bank.co.uk"), ("a.github.io", "b.github.io"), ("127.0.0.1", "127.0.0.2")]
     assert [pair for pair in same + other if same_site(*(f"http://{host}/" for host in pair))] == same
+
+
+@pytest.mark.parametrize(
+    ("words", "positions"),
+    [
+        ("Bob is first, and is an Admin", [0]),
+        ("Open the last, then go back", [-1]),
+        ("First, open the 3rd result", [2]),
+        ("Fill in the first, middle and last names", []),
+        ("Type the first name", []),
+    ],
+)
+def test_positions_in_an_instruction(words, positions):
+    assert Wording(words).positions == positions
 
 
 def test_dates_relative_to_today():

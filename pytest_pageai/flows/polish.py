@@ -7,10 +7,10 @@ from ..recordings.describe import describe_step
 from ..recordings.format import ANY_VALUE, Evidence, Flow, Reader, Step, Target, digest
 from ..text.patterns import contains, contains_template, mask_volatile
 from ..text.redaction import redact
-from ..text.templates import EARLIER, escape, names_in, strings_in
+from ..text.templates import escape, names_in, strings_in
 from .context import FlowContext
 from .recorder import Taken
-from .restore import is_lone_placeholder
+from .restore import earlier_in, is_lone_placeholder
 from .secrecy import scrub
 
 _ENTERING = ("inputText", "chooseSelectOption")
@@ -41,7 +41,8 @@ def polish(context: FlowContext, flow: Flow, taken: list[Taken]) -> Flow:
             step.answer = step.analysed = step.saves = None
         _hide_common_passwords(context, step)
         step.do = describe_step(step)
-    flow.only_with = _unused_values(context, flow) | _earlier_values(flow)
+    # Another test may make the same call with no such call before it, and then needs a flow of its own.
+    flow.only_with = _unused_values(context, flow) | dict.fromkeys(sorted(earlier_in(flow)), ANY_VALUE)
     return Flow.model_validate(scrub(flow.as_json(), context.scope))
 
 
@@ -156,12 +157,6 @@ def _is_used(context: FlowContext, step: Step, later: list[Step], summary: str) 
         return True
     chosen = [context.scope.fill(text) for text in [*strings_in([each.params for each in later]), *names]]
     return any(contains(answer, text, ignore_case=True) and not context.wording.mentions(text) for text in chosen)
-
-
-def _earlier_values(flow: Flow) -> dict[str, str]:
-    """Another test may make the same call with no such call before it, and then needs a flow of its own."""
-    names = {name.partition("@")[0] for text in strings_in(flow.as_json()) for name in names_in(text)}
-    return dict.fromkeys(sorted(name for name in names if name.startswith(EARLIER)), ANY_VALUE)
 
 
 def _unused_values(context: FlowContext, flow: Flow) -> dict[str, str]:

@@ -198,8 +198,7 @@ class Conversation:
         except ToolCrashed as error:
             raise (error if tool.graceful_errors else Fatal(error)) from error.__cause__
         except CheckFailed as error:
-            if tool.kind == "check":
-                self._completion.note_failed_check(context.step, error, len(self.recorder.taken))
+            self._completion.note_failed_check(context.step, error, len(self.recorder.taken))
             raise
         except Error as error:
             raise ToolError(plain_message(error)) from None

@@ -15,6 +15,7 @@ from ..tools.base import Tool
 from .context import FlowContext
 from .drafting import is_optional, restore_placeholders, target_of_check
 from .execution import arguments_for, execute
+from .restore import earlier_in
 
 _PRESSES = ("click", "doubleClick", "pressKey", "dragAndDrop")
 _TYPES = ("inputText", "inputRandomizedEmailAddress")
@@ -122,6 +123,7 @@ class Recorder:
             tool.name == "pickElement" and element.state["role"] in _TEXT_ROLES
         )
         step.targets[name], facts = context.identify(element, reading=reading)
+        context.restorer.spoken |= earlier_in(step.targets[name])  # the flow has shown that it means them
         if taken.element is None:
             taken.element, taken.facts = element, facts
         return element

@@ -13,10 +13,22 @@ from urllib.parse import quote, quote_plus
 
 from pydantic_core import to_jsonable_python
 
+from ..recordings.format import Data
 from ..text.dates import relative_days, spellings
 from ..text.patterns import bounded, contains, fold, squash
 from ..text.redaction import redact
-from ..text.templates import CODE, EARLIER, Placeholder, Scope, escape, map_literals, names_in, parts_of, split
+from ..text.templates import (
+    CODE,
+    EARLIER,
+    Placeholder,
+    Scope,
+    escape,
+    map_literals,
+    names_in,
+    parts_of,
+    split,
+    strings_in,
+)
 from ..text.wording import Wording, words_of
 
 _MOST_PARTS = 300
@@ -71,7 +83,11 @@ class Restorer:
             for key, value in [*scope.values.items(), *memory.items()]
             for name, text in islice(leaves(key, value), _MOST_PARTS)
         ]
-        found += [Known(name, text, False) for name, text in scope.earlier.items() if not self._wording.mentions(text)]
+        found += [
+            Known(name, text, name in self.spoken)
+            for name, text in scope.earlier.items()
+            if not self._wording.mentions(text)
+        ]
         return sorted(found + self._dates, key=lambda each: (-len(each.text), not each.spoken))
 
     def spoken_values(self) -> Iterator[tuple[str, str]]:
@@ -271,6 +287,12 @@ class Restorer:
             else f"{{{part.name}}}"
             for part in split(template)
         )
+
+
+def earlier_in(data: Data) -> set[str]:
+    """The values of earlier calls that a part of a recording holds."""
+    names = {name.partition("@")[0] for text in strings_in(data.as_json()) for name in names_in(text)}
+    return {name for name in names if name.startswith(EARLIER)}
 
 
 def is_lone_placeholder(template: str) -> bool:

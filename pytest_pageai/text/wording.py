@@ -26,7 +26,7 @@ _POSITIONS = {word: (index,) for index, word in enumerate(_ORDINALS)} | {
 _POSITION = re.compile(
     rf"\b({'|'.join(sorted(_POSITIONS, key=len, reverse=True))}|\d+(?:st|nd|rd|th))\b"
     r"(?![ -](?:and last )?(?:names?|time|week|month|year|login|updated|modified|seen|class|of [A-Z]|\w+day)\b"
-    r"|,| of all)",
+    r"|, (?:middle|last)\b| of all)",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|(?<!\w)\'([^\']+)\'(?!\w)')
