@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import sqlite3
@@ -17,16 +18,27 @@ HERE = Path(__file__).parent
 CACHE = HERE.parents[1] / ".cache" / "drift"
 PYTHON_APPS = {
     "django-old": ["django==3.2.25"],
-    "django-new": ["django==5.2.*"],
+    "django-new": ["django==5.2.20"],
     "datasette-old": ["datasette==0.60.2", "setuptools<80"],
-    "datasette-new": ["datasette==0.65.*"],
+    "datasette-new": ["datasette==0.65.7"],
     "wagtail-old": ["wagtail==4.1.9"],
-    "wagtail-new": ["wagtail==7.0.*"],
+    "wagtail-new": ["wagtail==7.0.10"],
+    "flask-old": [
+        "flask-admin==1.6.1",
+        "flask==2.2.5",
+        "werkzeug<3",
+        "flask-sqlalchemy==2.5.1",
+        "sqlalchemy<2",
+        "wtforms<3.1",
+    ],
+    "flask-new": ["flask-admin==2.2.1", "flask-sqlalchemy==3.1.1"],
 }
 NPM_PACKAGES = [
     "swagger-old@npm:swagger-ui-dist@3.52.5",
     "swagger-new@npm:swagger-ui-dist@5.17.14",
     "startbootstrap-sb-admin-2@4.1.4",
+    "lte-old@npm:admin-lte@2.4.18",
+    "lte-new@npm:admin-lte@3.2.0",
     "gentelella@1.4.0",
     "@shoelace-style/shoelace@2.20.1",
     "select2@4.0.13",
@@ -39,14 +51,14 @@ NPM_PACKAGES = [
 def _python_app(name):
     folder = CACHE / name
     if not folder.exists():
-        install = [sys.executable, "-m", "pip", "install", "--quiet", "--target", folder]
+        install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-warn-conflicts", "--target", folder]
         subprocess.run([*install, *PYTHON_APPS[name]], check=True)
     return folder
 
 
 def _static_files():
     folder = CACHE / "npm" / "node_modules"
-    if not folder.exists():
+    if not all((folder / re.match("@?[^@]+", package)[0]).exists() for package in NPM_PACKAGES):
         subprocess.run(["npm", "install", "--prefix", folder.parent, "--ignore-scripts", *NPM_PACKAGES], check=True)
     shutil.copy(HERE / "widgets.html", folder)
     for data in OPERATIONS:
@@ -97,6 +109,8 @@ def _command(name, port):
     app, data = name.split("-")
     if app == "datasette":
         return ["-S", "-m", "datasette", _shop_database(data), "--port", port], folder
+    if app == "flask":
+        return ["-S", HERE / "flask_site.py", data, port], folder
     return ["-S", HERE / "django_site.py", app, data, port, folder / "site.db"], folder
 
 

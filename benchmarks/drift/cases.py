@@ -11,6 +11,14 @@ MUTATED = {
     "Widgets": ("static", ["/widgets.html", "/widgets.html?again"]),
     "Gentelella": ("static", [f"/gentelella/production/{name}.html" for name in ("form", "tables", "inbox")]),
     "Wagtail": ("wagtail-new", ["/admin/pages/2/", "/admin/users/", "/admin/account/"]),
+    "Flask-Admin": ("flask-new", ["/admin/member/", "/admin/member/edit/?id=2"]),
+    "AdminLTE": (
+        "static",
+        [
+            f"/lte-new/pages/{name}.html"
+            for name in ("examples/profile", "examples/projects", "forms/general", "mailbox/compose")
+        ],
+    ),
 }
 
 GONE = "gone"
@@ -188,10 +196,88 @@ _WAGTAIL = [
     ),
 ]
 
+_FLASK = [
+    Screen(
+        "/admin/member/",
+        [
+            *(
+                Step(f"{verb} {name}", _row(name, part), GONE if name in ("dan", "erin") else "")
+                for verb, part in [
+                    ("Edit", "a[href*=edit]"),
+                    ("View", "a[href*=details]"),
+                    ("Delete", "button"),
+                    ("Select", "[type=checkbox]"),
+                ]
+                for name in ("carol", "frank", "dan", "erin")
+            ),
+            *_fields(search="Search for carol", rowtoggle="Select everyone"),
+            Step("Add a member", "a[href*='/new/']"),
+            Step("Export the members", "a[href*=export]"),
+            Step("Add a filter", "a:has-text('Add Filter')"),
+            Step("Delete the selected members", "a:has-text('With selected')"),
+            Step("Sort by email", "a[href*='sort=1']"),
+            Step("Go home", "a[href='/admin/']"),
+        ],
+    ),
+    Screen(
+        "/admin/member/edit/?id=2",
+        [
+            *_fields(name="Rename her", email="Change her email", active="Suspend her", notes="Add a note"),
+            *_fields(_add_another="Save and add another", _continue_editing="Save and stay"),
+            Step("Save the member", "[value=Save]"),
+            Step("Leave without saving", "a.btn-danger"),
+            Step("Show her details", "a[href*=details]"),
+        ],
+        "/admin/member/edit/?id=6",
+    ),
+]
+
+
+def _lte_screen(name, *steps):
+    return Screen(f"/lte-old/pages/{name}.html", list(steps), f"/lte-new/pages/{name}.html")
+
+
+_LTE = [
+    _lte_screen(
+        "examples/register",
+        *(Step("Sign up", f"[placeholder='{text}']") for text in ("Full name", "Email", "Password", "Retype password")),
+        Step("Sign up", "[type=submit]"),
+        Step("Sign up with Facebook", "a:has-text('Facebook')"),
+        Step("Go to the login page", "a[href='login.html']"),
+    ),
+    _lte_screen(
+        "mailbox/compose",
+        *(Step("Write to Ada", f"[placeholder='{text}:']") for text in ("To", "Subject")),
+        *(Step(f"{text} the message", f"button:has-text('{text}')") for text in ("Send", "Discard")),
+        *(Step(f"Open {text}", f".content a:has-text('{text}')") for text in ("Junk", "Drafts", "Promotions")),
+        Step("Go back to the inbox", "a:has-text('Back to Inbox')"),
+    ),
+    _lte_screen(
+        "forms/general",
+        Step("Fill in the quick example", "#exampleInputEmail1"),
+        Step("Fill in the quick example", "#exampleInputPassword1"),
+        Step("Send the quick example", "form:has(#exampleInputEmail1) [type=submit]"),
+        Step("Fill in the horizontal form", "#inputPassword3"),
+        Step("Sign in", "form:has(#inputEmail3) .btn-info"),
+        Step("Fill in the narrowest field", "[placeholder='.col-xs-3']", "[placeholder='.col-3']"),
+    ),
+    _lte_screen(
+        "examples/profile",
+        Step("Follow Nina", "a.btn:has-text('Follow')"),
+        Step("Open the timeline", "a[href='#timeline']"),
+        Step("Like the post by Adam Jones", ".post:has-text('Adam Jones') a:has-text('Like')"),
+        Step("Comment on the post by Jonathan Burke", ".post:has-text('Jonathan Burke') input"),
+        Step("Answer Sarah Ross", ".post [type=submit]"),
+        Step("Go to the examples", ".breadcrumb a:has-text('Examples')", GONE),
+    ),
+]
+
 # app -> (old server, new server, screens)
 RELEASES = {
     "Django admin": ("django-old", "django-new", _DJANGO),
     "Datasette": ("datasette-old", "datasette-new", _DATASETTE),
     "Swagger UI": ("static", "static", _SWAGGER),
     "Wagtail": ("wagtail-old", "wagtail-new", _WAGTAIL),
+    "Flask-Admin": ("flask-old", "flask-new", _FLASK),
+    "AdminLTE": ("static", "static", _LTE),
 }

@@ -1,5 +1,7 @@
 """Three ways to record an element and find it again. `find` gives a locator, or None."""
 
+from playwright.sync_api import Error
+
 from pytest_pageai.browser.element import resolve
 from pytest_pageai.browser.finder import Finder
 from pytest_pageai.browser.identity import Naming, identify
@@ -60,7 +62,10 @@ class Normalized:
     name = "Locator.normalize()"
 
     def __init__(self, locator, instruction):
-        self._locator = locator.normalize()
+        try:
+            self._locator = locator.normalize()
+        except Error:  # it raises inside a form that has a field named "id"; that counts as a refusal
+            self._locator = None
 
     def find(self, page):
         return self._locator

@@ -131,7 +131,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--apps", nargs="+", choices=MUTATED, default=list(MUTATED))
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--targets", type=int, default=5, help="elements to mutate around, on each page")
+    parser.add_argument("--targets", type=int, default=8, help="elements to mutate around, on each page")
     parser.add_argument("--releases", action=argparse.BooleanOptionalAction, default=True)
     options = parser.parse_args()
     CACHE.mkdir(parents=True, exist_ok=True)

@@ -29,6 +29,8 @@ def judge(target: Target, facts: dict[str, Any], way: Way, scope: Scope, page: P
     recorded = [fact for fact in _IDENTIFIERS if target.fact(fact)]
     kept = {fact for fact in recorded if fact_pattern(target, fact, scope).test(facts[fact])}
     replaced = {fact for fact in recorded if fact not in kept and facts[fact]}
+    if "href" in replaced and _gained_parameters(target, facts["href"], scope):
+        replaced.remove("href")
     verdict = Verdict(facts, way, _changes(target, facts, scope, kept), kept=kept)
     verdict.refusal = (
         _was_another(target, facts, scope, replaced)
@@ -43,6 +45,12 @@ def judge(target: Target, facts: dict[str, Any], way: Way, scope: Scope, page: P
         verdict.refusal = verdict.refusal or place.refusal(page)
         verdict.other_page = place.on_other_page
     return verdict
+
+
+def _gained_parameters(target: Target, address: str, scope: Scope) -> bool:
+    """Such an address does not prove that the link is the same, but neither does it speak against it."""
+    recorded = fact_pattern(target, "href", scope)
+    return any(recorded.test(address[:index]) for index, sign in enumerate(address) if sign in "?&")
 
 
 def _changes(target: Target, facts: dict[str, Any], scope: Scope, kept: set[str]) -> list[str]:

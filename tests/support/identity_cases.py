@@ -107,6 +107,7 @@ EDIT = "<button {}>Edit</button>"
 NOTE = "<h1>Editor</h1><div>{}</div><h2>Newsletter</h2><form><input name=email>{}</form>"
 PROPERTIES = "id labels role children control title type value open style hidden cells name action"
 BOOKING = "<form>" + "".join(f"<input name={name}>" for name in PROPERTIES.split()) + "{}</form>"
+MENU = "{}<a href=/all>List</a> <a href='{}' {}>Create</a> <a href=/csv>Export</a>"
 SEND = f"<button {IT}>Send</button>"
 DRAFT = "<h1>Notes</h1><p>Your draft</p>{}<p>Kept for a week</p>"
 OFFER = f"<div><b>Tell a friend</b><button {NO}>Send</button></div>"
@@ -387,6 +388,14 @@ STORIES = {
         "Close the issue",
         f"<main aria-label='Water the ferns'><button {IT}>Close</button></main>",
         {"another issue": f"<main aria-label='Fix the gate'><button {IT}>Close</button></main>"},
+    ),
+    "link that gains a heading": Story(
+        "Add one",
+        MENU.format("", "/new?list=1", IT),
+        {
+            "more parameters": MENU.format("<h2>Members</h2>", "/new?list=1&size=20", IT),
+            "other address": MENU.format("<h2>Members</h2>", "/invite?list=1", NO),
+        },
     ),
     "day of a month": Story(
         "Pick 11/19/2016",
