@@ -65,6 +65,12 @@ SHOWN = {
         "shape <am>\nshape <pm>"
     ),
     "<textarea title=Terms>a\nb\nc\nd</textarea>": 'textbox "Terms" = "a\\nb\\nc\\nd" [multiline, scrolls, at 0%]',
+    "<div class=active>Address</div><div>Payment</div>": '"Address" [active]\n"Payment"',
+    "<div style='font-size:0'>Ace <b style='font-size:9px'>Card</b></div>": '"Card"',
+    "<div id=pad style='width:120px;height:120px;border:solid 1px'></div>": "shape <pad> [122x122 at 8,8]",
+    "<div contenteditable aria-label=Note><p>One<p>Two</div>": 'textbox "Note" = "One\\nTwo"',
+    "<pre contenteditable title=Code><div>if a:</div><div> b</div></pre>": 'textbox "Code" = "if a:\\n b"',
+    widgets.CODE_EDITOR: 'textbox "Script" = "old()\\n  older()" [code editor]',
     widgets.CUSTOM_SELECT: 'combobox "Country" = "France" [collapsed]',
     widgets.TOGGLE_BUTTON: 'checkbox "Gift" [unchecked]',
     "<iframe title=Pay srcdoc='<button>Buy</button>'></iframe>": 'iframe "Pay": button "Buy"',
@@ -110,6 +116,12 @@ def test_in_5000_rows_the_named_one_is_shown_and_any_other_is_found(lab):
     lab.record(lambda page: page.ai("Delete the successor of Member 3777"), search, delete_what_was_found, DONE)
     assert [each.body for each in lab.site.writes] == ["Member 4321"]
     assert max(map(len, lab.model.raw_requests)) <= 40_000
+
+
+def test_a_search_does_not_take_a_reference_for_the_pages_text():
+    lines = [Line('e42 "Member 7"'), Line('e43 "Member 42"')]
+    assert excerpt(lines, "member 42", 1) == '2: e43 "Member 42"'
+    assert excerpt(lines, "e42", 1) == '1: e42 "Member 7"'
 
 
 def many(template, count):

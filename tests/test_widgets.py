@@ -3,6 +3,7 @@
 import time
 
 import pytest
+from playwright.sync_api import expect
 
 from pytest_pageai import CheckFailed, PageAIError
 
@@ -44,6 +45,11 @@ FLOWS = {
             )
         ],
         "<b>it</b> fits (a+b)",
+    ),
+    "Replace the script": (
+        widgets.CODE_EDITOR,
+        [on("inputText", "textbox", "Script", text="run(\n  1)")],
+        "run(\n  1)",
     ),
     "Enter the code": (widgets.DIGIT_BOXES, [on("inputText", "textbox", "Digit 1", text="47-11")], "4711"),
     "Export as PDF": (
@@ -90,6 +96,13 @@ def test_a_widget_is_recorded_and_replayed(lab, instruction):
     assert lab.replay(use) == expected
 
 
+# Notes those of a few marked points that the mouse passes over.
+TRACED = f"""{widgets.CANVAS}<script>map.onmousedown = map.onmouseup = null;
+const marks = new Set(["30,40", "10,10", "50,10", "50,50", "10,50"]);
+map.onmousemove = ({{ offsetX, offsetY }}) => marks.delete([offsetX, offsetY].join()) && got.push([offsetX, offsetY])
+</script>"""
+
+
 @pytest.mark.parametrize(
     ("html", "tool", "arguments", "expected"),
     [
@@ -98,8 +111,16 @@ def test_a_widget_is_recorded_and_replayed(lab, instruction):
         (widgets.SLIDER, "inputText", {"selector": "#volume", "text": "40"}, 40),
         (widgets.SLIDER, "pressKey", {"selector": "#volume", "key": "left", "times": 2}, 0),
         (widgets.TOGGLE_BUTTON, "click", {"selector": "#gift"}, True),
+        (widgets.CODE_EDITOR, "inputText", {"selector": "#editor", "text": "go(1)"}, "go(1)"),
+        (TRACED, "hoverOverElement", {"selector": "#map", "x": 30, "y": 40}, [[30, 40]]),
+        (
+            TRACED,
+            "dragAndDrop",
+            {"selector": "#map", "x": 10, "y": 10, "via": [[40, 0], [40, 40]], "dy": 40},
+            [[10, 10], [50, 10], [50, 50], [10, 50]],
+        ),
     ],
-    ids=["mask", "terminal", "slider", "keys", "toggle"],
+    ids=["mask", "terminal", "slider", "keys", "toggle", "editor", "point", "bend"],
 )
 def test_a_widget_is_used_directly(lab, html, tool, arguments, expected):
     lab.site["/"] = html
@@ -117,6 +138,13 @@ def test_an_icon_that_loads_a_picture_under_the_mouse_gets_its_click(lab):
     with lab.run() as page:
         page.run("click", selector=".like")
         assert page.evaluate("got") == "like"
+
+
+def test_scrolling_to_a_text_leaves_it_in_sight(lab):
+    lab.site["/"] = "<div style='height:50px;overflow:auto'><p style='height:900px'>Terms<p id=end>Imprint</div>"
+    with lab.run() as page:
+        page.run("scrollPage", direction="DOWN", untilText="Imprint")
+        expect(page.locator("#end")).to_be_in_viewport(timeout=500)
 
 
 EVENTS = [
@@ -232,6 +260,8 @@ REFUSALS = [
     ("doubleClick", {"selector": "#twice", "selectText": "no"}, "2 times"),
     ("click", {"selector": "#map", "x": 250, "y": 10}, "200 by 100"),
     ("dragAndDrop", {"selector": "#map"}, "Give a target"),
+    ("dragAndDrop", {"selector": "#map", "via": [[1, 2, 3]]}, "Each point"),
+    ("inputText", {"selector": "#editor", "text": "older()"}, "did not take the text: it shows 'old"),
     ("scrollPage", {"direction": "DOWN", "untilText": "Imprint"}, "did not show"),
     ("pressKey", {"key": "Hyper+x"}, "Unknown key"),
 ]
@@ -240,7 +270,7 @@ REFUSALS = [
 def test_what_cannot_be_done_is_an_error_that_says_why(lab):
     lab.site["/"] = f"""<input id=fixed readonly><input id=short maxlength=3><input id=time type=time>
       <select id=plan><option>Pro plus<option>Free<option disabled>Old</select><p id=twice>no means no</p>
-      {widgets.SLIDER}{widgets.DIGIT_BOXES}{widgets.CANVAS}"""
+      {widgets.SLIDER}{widgets.DIGIT_BOXES}{widgets.CANVAS}{widgets.CODE_EDITOR}<script>keys.readOnly = true</script>"""
     with lab.run(timeout=600) as page:
         for tool, arguments, reason in REFUSALS:
             with pytest.raises(PageAIError, match=reason):

@@ -17,6 +17,7 @@ _GAP_NOTE = 55  # characters
 _CONTROL = re.compile(
     r"e\d+ (textbox|searchbox|spinbutton|combobox|listbox|checkbox|radio|switch|slider|file|button|tab|heading)\b"
 )
+_REFERENCE = re.compile(r"\be\d+(?= )")
 # A piece ends after a cell, an option or a word, and only inside a word where there is none.
 _PIECE = re.compile(
     rf'.{{1,{_WIDTH}}}$|.{{{_WIDTH // 2},{_WIDTH}}}(?:(?<= \| )|(?<=", ))|.{{1,{_WIDTH}}}(?<= )|.{{1,{_WIDTH}}}', re.S
@@ -125,6 +126,13 @@ def _rest_of_items(lines: list[Line], hits: list[Line]) -> list[Line]:
     return [line for line in lines if line in items or line.parent in items][: 4 * _MOST_MATCHES]
 
 
+def _has_all(line: Line, words: list[str]) -> bool:
+    """The digits of a reference are not the page's text, though a whole reference may be searched for."""
+    whole = line.text.casefold()
+    text = _REFERENCE.sub("", whole)
+    return all(word in text or word in _REFERENCE.findall(whole) for word in words)
+
+
 def excerpt(whole: list[Line], text: str, from_line: int) -> str:
     """The lines from a given one on, or only those among them that have every word of a text."""
     lines = list(_wrapped(whole))
@@ -132,7 +140,7 @@ def excerpt(whole: list[Line], text: str, from_line: int) -> str:
     if start > len(lines):
         return f"The page has only {len(lines)} lines."
     words = text.casefold().split()
-    hits = [line for line in lines[start - 1 :] if all(word in line.text.casefold() for word in words)]
+    hits = [line for line in lines[start - 1 :] if _has_all(line, words)]
     shown = set(hits)
     if words:
         shown.update(_rest_of_items(lines, hits))

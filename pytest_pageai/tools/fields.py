@@ -18,7 +18,8 @@ from .schema import ONE_OR_MANY
 
 _TYPED = (
     "input:not([type=checkbox],[type=radio],[type=file],[type=hidden],[type=submit],[type=button]),"
-    "textarea,[contenteditable]:not([contenteditable=false])"
+    "textarea:not([aria-hidden=true]),[contenteditable]:not([contenteditable=false]),"
+    "[role=textbox][aria-multiline]:empty"
 )
 _NAMED_KEYS = "Alt Control Meta Shift Enter Escape Tab Space Backspace Delete Home End PageUp PageDown"
 _ARROWS = ("Up", "Down", "Left", "Right")
@@ -67,6 +68,8 @@ def _type_into(context: ToolContext, field: Element, text: str) -> None:
     state = field.state
     if state["role"] == "slider" and state["tag"] != "input":
         _move_slider(context, field, text)
+    elif state["role"] == "textbox" and state["shownPin"] != state["pin"]:
+        _replace_code(context, field, text)
     elif not state["editable"]:
         advice = {"select": "Use chooseSelectOption.", "input": "It is read-only: click it and pick a value."}
         raise ToolError(
@@ -77,12 +80,29 @@ def _type_into(context: ToolContext, field: Element, text: str) -> None:
     elif state["type"] in _EXAMPLE_VALUES:
         _set_value(context, field, text)
     elif state["unseen"]:
-        # A terminal or a code editor hears keys in a field that it hides, and shows the text elsewhere.
+        # A terminal hears keys in a field that it hides, and shows the text elsewhere.
         if field.current("value"):
             field.locator.fill("", timeout=context.timeout)
         field.locator.press_sequentially(text, timeout=context.timeout)
     elif not _filled(context, field, text):
         _type_key_by_key(context, field, text)
+
+
+def _replace_code(context: ToolContext, editor: Element, text: str) -> None:
+    def shown() -> str:
+        return "".join(editor.ask("value").split())
+
+    wanted, before = "".join(text.split()), shown()
+    editor.locator.press("ControlOrMeta+a", timeout=context.timeout)
+    if not text:
+        editor.locator.press("Backspace", timeout=context.timeout)
+    elif not editor.ask("paste", text=text):
+        context.page.keyboard.insert_text(text)
+    for _ in context.session.polls(context.timeout):
+        # Of a long text, an editor draws only the lines around the cursor, which is now at the end.
+        if (now := shown()) == wanted or (now not in ("", before) and wanted.endswith(now)):
+            return
+    raise CheckFailed(f"The editor did not take the text: it shows {editor.ask('value')[:200]!r}.")
 
 
 def _filled(context: ToolContext, field: Element, text: str) -> bool:

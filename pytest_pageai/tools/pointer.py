@@ -96,9 +96,9 @@ def double_click(context: ToolContext, selector: Element, select_text: str | Non
 
 
 @builtin("action", usable=False)
-def hover_over_element(context: ToolContext, selector: Element) -> None:
-    """Move the mouse over an element."""
-    selector.shown.hover(timeout=context.timeout)
+def hover_over_element(context: ToolContext, selector: Element, x: float | None = None, y: float | None = None) -> None:
+    """Move the mouse over an element, or to a point in it."""
+    selector.shown.hover(position=_point_in(selector, x, y, context.timeout), timeout=context.timeout)
     if not (context.replaying or context.direct):
         context.session.pause(_HOVER_DELAY_MS)
 
@@ -114,7 +114,7 @@ def scroll_page(
     x, y = {"UP": (0, -1), "DOWN": (0, 1), "LEFT": (-1, 0), "RIGHT": (1, 0)}[direction]
     session = context.session
 
-    def ask(question: str, **parameters: int) -> Any:
+    def ask(question: str, **parameters: Any) -> Any:
         return selector.ask(question, **parameters) if selector else session.ask(context.page, question, **parameters)
 
     if not until_text:
@@ -124,6 +124,8 @@ def scroll_page(
         rest = context.rest()
         for last in session.polls(context.timeout):
             if contains("\n".join(ask("text")["lines"]), until_text):
+                ask("bringIntoSight", text=until_text)
+                session.pause(_FRAME_MS)
                 return None
             if ask("scroll", x=x, y=y):
                 break
@@ -152,10 +154,13 @@ def drag_and_drop(
     dy: float = 0,
     x: float | None = None,
     y: float | None = None,
+    via: list[list[float]] | None = None,
 ) -> None:
-    """Drag an element, or from the point x, y in it, onto a target and/or by dx, dy pixels."""
-    if target is None and not (dx or dy):
+    """Drag an element, or from the point x, y in it, onto a target and/or by dx, dy pixels, via [dx, dy] points."""
+    if target is None and not (dx or dy or via):
         raise ToolError("Give a target, or dx and dy.")
+    if any(len(point) != 2 for point in via or ()):
+        raise ToolError("Each point in via is [dx, dy], counted from where the drag starts.")
     mouse, timeout = context.page.mouse, context.timeout
     grip = _point_in(selector, x, y, timeout)
     selector.shown.hover(position=grip, timeout=timeout)
@@ -165,6 +170,8 @@ def drag_and_drop(
     mouse.move(x, y)
     mouse.down()
     try:
+        for right, down in via or ():
+            mouse.move(x + right, y + down, steps=4)
         if target is not None:
             goal = _box(target, timeout)
             # Drag libraries start after a few pixels, and only then may the page scroll.

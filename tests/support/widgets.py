@@ -108,6 +108,22 @@ ICONS = """<style>.like { content: url(/like.svg) } .like:hover { content: url(/
 .more { content: url(/more.svg) }</style>
 <p>Post <span class=like onclick="got = 'like'"></span><span class=more onclick="got = 'more'"></span></p>"""
 
+# Like Monaco: keys go to a hidden field, typed brackets are closed, and the lines are not in their order in the DOM.
+CODE_EDITOR = """<div id=editor style="position:relative;overflow:hidden;height:90px;white-space:pre">
+  <div class=gutter>1</div><div id=lines></div>
+  <textarea id=keys aria-label=Script style="position:absolute;top:0;z-index:-1;width:1px;height:1px;padding:0;border:0"
+  ></textarea></div>
+<script>let all = false;
+const show = (text) => {
+  const line = (words, at) => `<div style="position:absolute;left:20px;top:${20 * at}px">${words}</div>`;
+  lines.innerHTML = (got = text).split("\\n").map(line).reverse().join("");
+};
+const insert = (text) => { if (!keys.readOnly) show((all ? "" : got) + text); all = false; };
+keys.onkeydown = (event) => { all ||= event.ctrlKey && event.key === "a"; };
+keys.oninput = () => { insert(keys.value.replace("(", "()")); keys.value = ""; };
+keys.onpaste = (event) => { event.preventDefault(); insert(event.clipboardData.getData("text/plain")); };
+show("old()\\n  older()")</script>"""
+
 CANVAS = """<canvas id=map aria-label=Map width=200 height=100 style="background:#ddd"></canvas>
 <script>got = [];
 map.onmousedown = map.onmouseup = (event) => got.push([event.offsetX, event.offsetY].map(Math.round))</script>"""

@@ -86,15 +86,9 @@ function liesUnder(element, other) {
   return top !== element && holds(other, top);
 }
 
-// A code editor takes its keys in a text area that it keeps out of sight, in a box of its own.
-function isEditorInput(element) {
-  const box = element.localName === "textarea" && styleOf(element).position === "absolute" && element.parentElement;
-  return !!box && box.childElementCount === 1 && isRendered(element) && isClippedAway(box) && hasBox(parentOf(box));
-}
-
-// Styled check boxes and file pickers hide the real input and show its label.
+// Styled check boxes and file pickers hide the real input and show its label. A code editor shows its box.
 function shownPartOf(element) {
-  if (!element.matches("input[type=checkbox],input[type=radio]")) return element;
+  if (!element.matches("input[type=checkbox],input[type=radio]")) return editorAround(element) ?? element;
   const label = [...element.labels].find(hasBox);
   const { opacity, pointerEvents, clip } = styleOf(element);
   const isHidden = () => !hasBox(element) || opacity === "0" || pointerEvents === "none" || clip !== "auto";
@@ -104,7 +98,7 @@ function shownPartOf(element) {
 const isShown = memoized(
   (element) =>
     hasBox(element) ||
-    isEditorInput(element) ||
+    !!editorAround(element) ||
     (element.matches("input[type=checkbox],input[type=radio]") && [...element.labels].some(hasBox)) ||
     (element.matches("input[type=file]") && isRendered(parentOf(element))),
 );
@@ -116,8 +110,10 @@ function shownChildren(element) {
   if (element.matches("textarea,select,iframe,canvas,video,audio,object")) return [];
   const closed = element.localName === "details" && !element.open;
   const showsText = !closed && styleOf(element).visibility === "visible";
+  // A font size of 0 hides text. It is also a trick to drop the gaps between children, so their spaces stay.
+  const isLegible = (text) => !text.data.trim() || styleOf(element).fontSize !== "0px";
   return [...childrenOf(element)].filter((child) =>
-    child.nodeType === 3 ? showsText : child.nodeType === 1 && isRendered(child) && !isClippedAway(child),
+    child.nodeType === 3 ? showsText && isLegible(child) : child.nodeType === 1 && isRendered(child) && !isClippedAway(child),
   );
 }
 

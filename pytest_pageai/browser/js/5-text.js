@@ -139,8 +139,8 @@ QUESTIONS.loaded = (_, root) => {
 };
 
 QUESTIONS.inspect = ({ attribute }, element) => ({
-  text: visibleText(element),
-  value: FIELD_ROLES.has(roleOf(element)) ? valueOf(element) : null,
+  text: editorAround(element) ? squash(contentOf(element)) : visibleText(element),
+  value: FIELD_ROLES.has(roleOf(element)) ? contentOf(element) : null,
   values: element.localName === "select" ? [...element.selectedOptions].map((option) => option.value) : [],
   attribute: attribute ? element.getAttribute(attribute) : null,
   whole: element.matches("html,body"),
@@ -163,7 +163,7 @@ QUESTIONS.typed = ({ key }, element) => {
   return valueOf(element);
 };
 
-QUESTIONS.value = (_, element) => valueOf(element);
+QUESTIONS.value = (_, element) => contentOf(element);
 
 QUESTIONS.options = (_, element) =>
   [...element.options].map((option) => ({ value: option.value, label: squash(option.label), disabled: option.matches(":disabled") }));

@@ -120,8 +120,12 @@ const VALUE_FORMATS = {
   color: "#rrggbb",
 };
 
+const linesIn = (field) =>
+  ["pre", "break-spaces"].includes(styleOf(field).whiteSpace) ? codeIn(field) : visibleLines(field).join("\n");
+
 function contentsOf(field, name) {
-  const [role, value] = [roleOf(field), valueOf(field)];
+  const role = roleOf(field);
+  const value = field.isContentEditable ? linesIn(field) : contentOf(field);
   const end = (which) => field.getAttribute(which) ?? field.getAttribute(`aria-value${which}`);
   const hint = squash(field.placeholder);
   const boxes = digitBoxesOf(field).length;
@@ -129,7 +133,9 @@ function contentsOf(field, name) {
   return [
     isPassword(field) ? `[password${value ? ", filled" : ""}]` : value && `= ${quoted(value)}`,
     field.localName === "input" && VALUE_FORMATS[field.type] && `[${field.type}, as ${VALUE_FORMATS[field.type]}]`,
-    field.localName === "textarea" && `[${["multiline", ...scrollFlagsOf(field)].join(", ")}]`,
+    editorAround(field)
+      ? "[code editor]"
+      : field.localName === "textarea" && `[${["multiline", ...scrollFlagsOf(field)].join(", ")}]`,
     hint && !value && hint !== name && `hint ${quoted(hint)}`,
     role === "slider" && `[${end("min") ?? 0}..${end("max") ?? 100}]`,
     boxes > 1 && `[first of ${boxes} boxes]`,
@@ -153,8 +159,12 @@ function describeControl(element, counter) {
     parts.push(hasLetters(text) && !name.includes(text) && `shows ${quoted(text)}`);
   }
   if (FIELD_ROLES.has(role) && isChecked(element) === null) parts.push(...contentsOf(element, name));
+  if (role === "text" && isSurface(element)) parts.push(`[${extentOf(element)}]`);
   return parts.filter(Boolean).join(" ") + inBrackets(flagsOf(element));
 }
+
+// An empty area so large that a point in it may matter, such as a pad or a colour field.
+const isSurface = (element) => element.offsetWidth > 100 && element.offsetHeight > 100;
 
 // Where a canvas or a drawing lies in a screenshot, so that a point in it can be given from its corner.
 function extentOf(element) {

@@ -50,6 +50,8 @@ const isTrigger = (element) =>
 
 function nodesOf(element, walk) {
   if (++walk.visited > MOST_VIEW_ELEMENTS) return [];
+  const editor = inputOfEditor(element);
+  if (editor) return nodesOf(editor, walk);
   const role = roleOf(element);
   if (isLeaf(element, role)) {
     if (!isShown(element) || isStandIn(element)) return [];
@@ -73,7 +75,12 @@ function nodesOf(element, walk) {
   }
   if (tooDeep) return children;
   const item = element.matches(ITEMS) || (children.length > 1 && isCard(element) && depthOf(children) < 4);
-  return mayGroup || item ? [groupOf(element, children, item, flags, walk)] : asProse(element, children);
+  if (mayGroup || item) return [groupOf(element, children, item, flags, walk)];
+  // A wizard's step or a chosen tile is often a bare text with a class that says so.
+  if (children.length === 1 && children[0].plain && element.matches(".active,.selected,[aria-current]")) {
+    return [{ text: children[0].text + inBrackets(flagsOf(element)) }];
+  }
+  return asProse(element, children);
 }
 
 const depthOf = (nodes) =>

@@ -30,4 +30,12 @@ QUESTIONS.selectText = ({ text }, element) => {
   return 1;
 };
 
+// A virtualised list keeps rows beyond its edges, and draws them anew once they are scrolled to.
+QUESTIONS.bringIntoSight = ({ text }, root) => {
+  const wanted = squash(text);
+  const holder = textNodesIn(root).find((node) => squash(node.data).includes(wanted));
+  if (holder) parentOf(holder).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  return null;
+};
+
 QUESTIONS.sliderValue = (_, element) => element.getAttribute("aria-valuenow");
