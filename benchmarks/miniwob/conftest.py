@@ -35,6 +35,9 @@ def pytest_generate_tests(metafunc):
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
+    # Some pages name no encoding.
+    extensions_map = {".html": "text/html; charset=utf-8", ".js": "text/javascript; charset=utf-8"}
+
     def log_message(self, *arguments):
         pass
 

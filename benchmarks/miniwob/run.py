@@ -38,6 +38,9 @@ def print_scores(tries: dict[str, list[dict]], replays: dict[str, list[dict]]) -
         print(f"Turns per solved task: mean {statistics.mean(turns):.1f}, most {max(turns)}")
     passes = [result["passed"] for results in replays.values() for result in results]
     print(f"Replays: {sum(passes)} of {len(passes)}")
+    # Only an episode in which `page.ai` raised nothing has a reward in the log.
+    unrewarded = [each for results in replays.values() for each in results if "reward" in each and not each["passed"]]
+    print(f"False passes, where a replay raised nothing and the page gave no pass: {len(unrewarded)}")
 
 
 def main() -> int:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from playwright.sync_api import TimeoutError
@@ -16,7 +17,8 @@ PASS_MARK = 0.9
 def play(page, url, seed):
     page.goto(url)
     done = page.ai(page.evaluate(START_EPISODE, str(seed)))
-    page.wait_for_function("WOB_DONE_GLOBAL", timeout=3000)  # some pages give their reward after an animation
+    with suppress(TimeoutError):  # an episode that has not ended has a reward of 0
+        page.wait_for_function("WOB_DONE_GLOBAL", timeout=3000)  # some pages give their reward after an animation
     reward = page.evaluate("WOB_RAW_REWARD_GLOBAL")
     return {"passed": reward >= PASS_MARK, "reward": reward, "turns": done.usage.calls, "steps": len(done.steps)}
 
