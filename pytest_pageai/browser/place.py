@@ -129,9 +129,8 @@ class Place:
             return False
         if target.row and self.facts["rowGrowth"] < len(box["texts"]):  # its row's details have changed
             return False
-        is_in_its_form = box["isInForm"] and self._same_form
-        has_gained_a_hint = len(box["texts"]) == 1 and self._same_company
-        if (is_in_its_form or has_gained_a_hint) and not (box["isTitled"] or self.changes()):
+        is_at_home = self._same_company or (box["isInForm"] and self._same_form)
+        if is_at_home and len(box["texts"]) == 1 and not (box["isTitled"] or self.changes()):  # it has gained a hint
             return False
         return not (self._share_of_company(box["texts"]) or any(map(self._was_recorded, box["texts"])))
 

@@ -94,6 +94,10 @@ def calendar(month, hit):
     return f"<div><div><span>{month}</span> <span>2016</span></div><table>{weeks}</table></div>"
 
 
+def post(name, hit, more=""):
+    return f"<div><b>{name}</b><p>Hello from {name[0]}</p>{more}<button {hit}>Delete</button></div>"
+
+
 def posts(*names):
     items = (
         f"<li>{name}<span class=reply {NO}></span><span class=like {hit}></span>" for hit, name in map(mark, names)
@@ -396,6 +400,19 @@ STORIES = {
             "more parameters": MENU.format("<h2>Members</h2>", "/new?list=1&size=20", IT),
             "other address": MENU.format("<h2>Members</h2>", "/invite?list=1", NO),
         },
+    ),
+    "feed": Story(
+        "Delete the post by Carol",
+        post("Bob", NO) + post("Carol", IT, "<p>Edited</p>"),
+        {
+            "wrapped": f"<div>{post('Carol', IT)}</div>" + post("Bob", NO),
+            "wrapped, and lost its button": f"<section>{without_button(post('Carol', IT))}</section>" + post("Bob", NO),
+        },
+    ),
+    "closed menu": Story(
+        "Open it",
+        f"<div role=menu aria-expanded=false {IT}>Add File<div hidden>Upload</div></div>",
+        {"another": f"<div role=menu aria-expanded=false {NO}>Remove File<div hidden>Upload</div></div>"},
     ),
     "day of a month": Story(
         "Pick 11/19/2016",

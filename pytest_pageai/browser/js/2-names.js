@@ -60,6 +60,7 @@ const isControl = (element) => FIELD_ROLES.has(roleOf(element)) || PRESS_ROLES.h
 const roleOf = memoized((element) => {
   const tag = element.localName;
   const given = element.getAttribute("role")?.trim().split(" ")[0];
+  if (given === "menu" && element.getAttribute("aria-expanded") === "false") return "button"; // only its trigger shows
   if (given && !["none", "presentation", "generic"].includes(given)) {
     return { alertdialog: "dialog", gridcell: "cell", columnheader: "cell", rowheader: "cell" }[given] ?? given;
   }
@@ -93,12 +94,16 @@ function spokenText(node, skip) {
 
 const spokenContent = (element, skip) => [...childrenOf(element)].map((child) => spokenText(child, skip)).join("");
 
+// `element.labels` walks the whole document for each element.
+const labelsIn = memoized((root) => Map.groupBy(root.querySelectorAll("label"), (label) => label.control));
+const ownLabelsOf = (element) => labelsIn(element.getRootNode()).get(element) ?? [];
+
 function labelsOf(element) {
   const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
   const named = ids.map((id) => element.getRootNode().getElementById(id)).filter(Boolean);
   // A custom select may be "labelled" by the value that it shows.
   const labels = element.getAttribute("role") === "combobox" ? named.filter((each) => !holds(element, each)) : named;
-  return labels.length || element.matches("form") ? labels : [...(element.labels ?? [])];
+  return labels.length ? labels : ownLabelsOf(element);
 }
 
 function labelledName(element) {

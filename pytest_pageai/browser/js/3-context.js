@@ -119,6 +119,17 @@ function isInTwinRecord(piece, element, box) {
   );
 }
 
+function typeStyleOf({ element }) {
+  const { fontSize, fontWeight, color } = styleOf(element);
+  return [element.localName, fontSize, fontWeight, color].join();
+}
+
+// The same, by looks, for records whose markup differs: `inner` holds the element, and has a title like this one.
+function hasTitleLike(title, inner, element) {
+  const own = piecesOf(inner).filter((piece) => !holds(element, piece.element) && !isInButton(piece));
+  return own.length > 1 && !inner.matches(CELLS) && typeStyleOf(leadOf(own)) === typeStyleOf(title);
+}
+
 // Find an anchor's text beside an element without leaving the element's own row. Gives the text, or null.
 function findAnchor(element, anchor, root) {
   const levels = levelsAround(element, root);
@@ -130,6 +141,9 @@ function findAnchor(element, anchor, root) {
       !isInTwinRecord(piece, element, level.box) &&
       standsRight(piece, level.pieces, anchor);
     const piece = level.pieces.find(fits);
+    const isTitleFromAfar =
+      piece && index && level.size > anchor.size && (isTitle(piece) || piece === leadOf(level.pieces));
+    if (isTitleFromAfar && !columnOf(piece.element) && hasTitleLike(piece, levels[index - 1].box, element)) return null;
     if (piece) return level.item || level.size <= roomy ? piece.text : null;
     const next = levels[index + 1];
     if (level.item && ++crossed > anchor.level) return null;

@@ -6,9 +6,10 @@ const isHeaderRow = (row) =>
 // The rows of a list, or the like siblings of a card, in the order in which they show.
 function itemsIn(list, like) {
   const items = childElementsOf(list).filter((child) => like(child) && !isHeaderRow(child) && isShown(child));
-  if (!/flex|grid/.test(styleOf(list).display)) return items;
+  const style = styleOf(list instanceof ShadowRoot ? list.host : list);
+  if (!/flex|grid/.test(style.display)) return items;
   items.sort((one, other) => styleOf(one).order - styleOf(other).order);
-  return styleOf(list).flexDirection.endsWith("reverse") ? items.reverse() : items;
+  return style.flexDirection.endsWith("reverse") ? items.reverse() : items;
 }
 
 const alikeOf = memoized((item) =>

@@ -72,7 +72,8 @@ function boxAround(element, root) {
     if (!title || pieces.length > 12 || holds(element, title) || title.closest("a,button,label")) continue;
     const texts = pieces
       .filter((piece) => !holds(element, piece.element) && isCompany(piece, element))
-      .map(({ text, element: holder }) => (holder.closest(HEADINGS) ? headingText(holder.closest(HEADINGS)) : clip(text, 80)));
+      .map((piece) => [piece.text, piece.element.closest(HEADINGS)])
+      .map(([text, heading]) => (heading ? headingText(heading) : clip(text, 80)));
     if (texts.length) return { texts, isTitled: styleOf(title).fontWeight >= 600, isInForm: !!box.closest("form") };
   }
   return null;
@@ -95,7 +96,8 @@ function factsOf(element, root) {
 // CSS for an item and its like, for people and for exported code.
 function cssOf(item) {
   if (item.matches("tr,li,article")) return item.localName;
-  return item.matches(ITEMS) ? `[role=${roleOf(item)}]` : [item.localName, ...stableClasses(item).slice(0, 1)].join(".");
+  if (item.matches(ITEMS)) return `[role=${roleOf(item)}]`;
+  return [item.localName, ...stableClasses(item).slice(0, 1)].join(".");
 }
 
 const BEFORE_OR_INSIDE = Node.DOCUMENT_POSITION_PRECEDING | Node.DOCUMENT_POSITION_CONTAINED_BY;
