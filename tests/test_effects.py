@@ -59,6 +59,24 @@ def test_a_button_that_only_changes_the_page_must_still_do_so(lab):
 
 
 @pytest.mark.parametrize(
+    "noise",
+    [
+        "<p id=clock></p><script>setInterval(() => clock.textContent = Date.now(), 50)</script>",
+        "<ul id=feed><li>News</ul><script>setInterval(() => feed.innerHTML += '', 50)</script>",
+        "<script>onpointerdown = (event) => event.target.dataset.focus = document.body.className = 'on'</script>",
+    ],
+    ids=["a clock", "a list that refreshes", "focus styles"],
+)
+def test_what_changes_anyway_does_not_pass_for_a_buttons_effect(lab, noise):
+    lab.site["/"] = button('out.textContent = "Saved"') + noise
+    lab.record(save, click("button"), DONE, timeout=300)
+    assert lab.replay(save).source == "replay"
+    lab.site["/"] = button("") + noise
+    with pytest.raises(CheckFailed, match="the page's words change"):
+        lab.replay(save, timeout=300)
+
+
+@pytest.mark.parametrize(
     "bounce",
     [redirect("/"), "<script>fetch('/me').then(() => location.replace('/'))</script>", Answer("Down", 503)],
     ids=["by the server", "by a script", "to an error page"],

@@ -29,6 +29,7 @@ class Outcome:
     effects: Effects
     mark: Mark
     watched: Element | None = None
+    words_before: int | None = None  # a digest, where the step is to change the page's words
 
     @property
     def _awaited(self) -> Awaited:
@@ -37,8 +38,14 @@ class Outcome:
     def _shortfall(self) -> Shortfall | None:
         if shortfall := self._awaited.shortfall():
             return shortfall
-        unchanged = self.effects.changes_page and self.watched is not None and self.watched.document_is_unchanged()
-        return Shortfall("the page changes") if unchanged else None
+        if not self.effects.changes_page or self.watched is None:
+            return None
+        if self.watched.document_is_unchanged():
+            return Shortfall("the page changes")
+        if self.words_before is not None and self.watched.in_document("words") == self.words_before:
+            return Shortfall("the page's words change", "they stayed the same")
+        self.words_before = None  # a toast may be gone by the next look
+        return None
 
     def wait(self, timeout: float) -> None:
         session, effects = self.context.session, self.effects

@@ -38,6 +38,8 @@ class Taken:
     done_at: float = 0.0
     watched: Element | None = None  # an element of the document that it acted in
     text_before: str = ""
+    words_before: int | None = None  # a digest
+    reworded: bool = False  # as soon as it had settled, since a toast may leave while the planner thinks
     controls_before: set[tuple[str, str]] = field(default_factory=set)
 
 
@@ -66,6 +68,9 @@ class Recorder:
             self._open = taken
             # Typing often starts a search after a pause. Between the fields of one batch that is not waited for.
             self.settle(taken.start, 0.2 if tool.name not in _TYPES else 0.35 if last_in_batch else 0.05)
+            if tool.name in _PRESSES and (watched := taken.watched) is not None:
+                words = context.unless_dialog(lambda: watched.in_document("words"))
+                taken.reworded = words not in (None, taken.words_before)
         return taken
 
     def _draft(self, tool: Tool, given: dict[str, Any]) -> tuple[Taken, dict[str, Any]]:
@@ -104,7 +109,7 @@ class Recorder:
             controls = session.ask(context.page, "controls")
             taken.controls_before = {(each["role"], each["name"]) for each in controls if not each["disabled"]}
             taken.watched = taken.element or context.document()
-            taken.watched.in_document("nothing")
+            taken.words_before = taken.watched.in_document("words")
             taken.watched.changes = session.changes
         return elements
 
@@ -168,6 +173,7 @@ class Recorder:
         if session.visible_text(self.context.page) == taken.text_before:
             return
         effects.changes_page = taken.tool.name in _PRESSES and not effects.outward and taken.step.leaves is None
+        effects.rewords = effects.changes_page and taken.reworded
         effects.filters = taken.tool.name == "inputText"
         answered = [session.traffic.last_heard(each) for each in session.traffic.since(taken.start.requests)]
         lag = time.monotonic() - rest["still"] / 1000 - max([taken.done_at, *answered])

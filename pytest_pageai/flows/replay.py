@@ -112,7 +112,7 @@ class Replayer:
         elif step.tool == _DIALOG:
             self._answers.wait_until_given(self.index, context.timeout + self._skipped_ms)
             log_step(context, tool, step)
-            self._await_outcome(step, self._mark, None)
+            self._await_outcome(step, self._mark)
         elif step.tool != "analyzePageText" or step.answer is not None:  # otherwise nothing uses its answer
             with context.changed(timeout=context.timeout + self._skipped_ms):
                 self._run(tool, step)
@@ -161,6 +161,7 @@ class Replayer:
         context = self.context
         element = next((each for each in elements.values() if isinstance(each, Element)), None)
         watched = element or (context.document() if step.effects.changes_page else None)
+        words = watched.in_document("words") if watched and step.effects.rewords else None
         mark = Mark.now(context.session, context.page)
         result = execute(context, tool, step, arguments_for(context, tool, step.params), elements)
         context.session.dialogs.check_clear()
@@ -169,15 +170,15 @@ class Replayer:
         was_so_already = element and step.leaves and element.state["checked"] == (step.leaves == "ticked")
         if tool.kind == "action" and not was_so_already:
             self._mark = mark
-            self._await_outcome(step, mark, watched)
+            self._await_outcome(step, mark, watched, words)
 
-    def _await_outcome(self, step: Step, mark: Mark, watched: Element | None) -> None:
+    def _await_outcome(self, step: Step, mark: Mark, watched: Element | None = None, words: int | None = None) -> None:
         effects, timeout = step.effects, self.context.timeout
         for following in self.steps[self.index + 1 : self.index + 2]:
             timeout += self._seconds_of(following) * 1000
             if following.tool == _DIALOG:
                 effects = effects.model_copy(update={"navigation": None})  # the answer may have led on already
-        self._outcome = Outcome(self.context, effects, mark, watched)
+        self._outcome = Outcome(self.context, effects, mark, watched, words)
         self._outcome.wait(timeout)
 
     def _conclude(self, evidence: Evidence | None) -> None:

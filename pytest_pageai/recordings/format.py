@@ -121,6 +121,7 @@ class Effects(Data):
     closes_tab: bool = False
     download: str | None = None  # the file's extension
     changes_page: bool = False
+    rewords: bool = False  # that change was in the page's words, and not only in its numbers
     late: bool = False  # the page changed after a pause
     filters: bool = False  # typing changed the page's text, as it does a list under its search field
     loads: list[str] = []  # routes that the app read; replay waits for them, but does not insist
