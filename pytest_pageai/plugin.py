@@ -55,7 +55,9 @@ def _choose_browser(config: pytest.Config, browser_path: str | None) -> None:
         @wraps(launch)
         def launch_chosen(browser_type: BrowserType, *arguments: Any, **options: Any) -> Any:
             __tracebackhide__ = True
-            if not (options.get("executable_path") or options.get("channel")):
+            # A "moz-" channel only says how to talk to a stock Firefox, wherever that is.
+            names_program = options.get("channel") and not options["channel"].startswith("moz-")
+            if not (options.get("executable_path") or names_program):
                 headless = options.get("headless") is not False and not os.environ.get("PWDEBUG")
                 try:
                     options["executable_path"] = browser_executable(browser_type, browser_path, headless=headless)
