@@ -37,7 +37,7 @@ try_install "$checkout"
 echo "== A git URL"
 pip uninstall --yes pytest-pageai
 git clone --quiet "$checkout" "$work/clone"
-pip install "pytest-pageai @ git+file://$work/clone"
+pip install "git+file://$work/clone"
 try_install "$work/clone"
 
 echo "Both installs run the examples."

@@ -9,6 +9,10 @@ from .support.pages import team
 GIVE_UP = call("markObjectiveNotCompletable", reason="It is false")
 
 
+def element_check(selector, **wanted):
+    return call("assertElement", selector=selector, **wanted)
+
+
 def text_check(text, **more):
     return call("assertPageText", text=text, **more)
 
@@ -145,6 +149,23 @@ def test_a_claim_without_a_real_true_check_is_refused(lab, replies):
     with pytest.raises(CheckFailed):
         lab.record(expecting("the total is $42"), *replies, timeout=50)
     assert not lab.files
+
+
+@pytest.mark.parametrize(
+    ("claim", "lazy", "whole", "gap"),
+    [
+        ("Mug comes before Cup", text_check("Mug"), element_check("ul", order=["Mug", "Cup"]), "the position"),
+        ("Save is the only button", text_check("Save"), element_check("button", count=1, text="Save"), "only one"),
+        ("Pot is not listed", text_check("Mug"), text_check("Pot", shouldExist=False), "absent"),
+        ("Save is disabled", text_check("Save"), element_check("button", state="disabled"), "it is disabled"),
+        ("there are two things", text_check("Mug"), element_check("li", count=2), "there are two"),
+        ("the list has a Cup", text_check("Mug"), text_check("Cup"), "'cup'"),
+    ],
+)
+def test_checks_that_leave_out_a_part_of_the_claim_are_sent_back(lab, claim, lazy, whole, gap):
+    lab.site["/"] = "<ul><li>Mug<li>Cup</ul><button disabled>Save</button>"
+    lab.record(expecting(claim), [lazy, DONE], [whole, DONE])
+    assert gap in lab.told[-1]
 
 
 def test_absence_waits_for_the_page_to_load(lab):

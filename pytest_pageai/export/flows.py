@@ -23,7 +23,7 @@ _TRANSLATIONS = ACTIONS | CHECKS
 _UNDERSTOOD = frozenset(
     "do tool params targets leaves optional untilNext dialog effects saves transient whole loaded findings"  # noqa: SIM905
     " analysed answer checks reader requests navigation status tab closesTab download changesPage late filters"
-    " loads".split()
+    " loads rewords".split()
 )
 
 

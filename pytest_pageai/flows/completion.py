@@ -36,7 +36,7 @@ class Completion:
     def _refuse_untested_claim(self, steps: list[Step]) -> None:
         if self.has_seen_screenshot and not self._context.call.cache and not self._failed_checks:
             return  # judged by eye
-        # A number in a claim may rightly be in no check, so the planner is asked about it only once.
+        # A number or name in a claim may rightly be in no check, so the planner is asked about it only once.
         strictly = bool(self._failed_checks) or not self._was_refused
         if gap := gap_in_checks(self._context, steps, self._failed_checks, strictly=strictly):
             self._was_refused = True

@@ -117,6 +117,8 @@ def describe_call(tool: str, params: Mapping[str, Any], elements: Mapping[str, s
             f" with {_show(text)}" if text else ""
         )
     phrase = _PHRASES.get((step and step.leaves) or tool, tool)
+    if tool in ("pressKey", "scrollPage") and "selector" in shown:
+        phrase += " in {selector}"
     rest = [f"{name} {text}" for name, text in shown.items() if f"{{{name}}}" not in phrase]
     missing = dict.fromkeys((part.partition("}")[0] for part in phrase.split("{")[1:]), "?")
     return phrase.format_map(missing | shown) + (f": {', '.join(rest)}" if rest else "")
