@@ -56,7 +56,7 @@ SHOWN = {
     ),
     "<svg width=90 height=90 aria-hidden=true><circle r=50 /></svg>Fern": '"Fern"',
     "<div role=menu aria-expanded=false aria-label=New><svg width=9 height=9 /><p hidden>Issue</div>": (
-        'menu "New" [collapsed]'
+        'button "New" [collapsed]'
     ),
     "<form><input type=hidden name=control><div style='width:20px;height:20px;background:#f00'></div></form>": (
         "shape <#ff0000>"
@@ -69,7 +69,7 @@ SHOWN = {
     "<div style='font-size:0'>Ace <b style='font-size:9px'>Card</b></div>": '"Card"',
     "<div id=pad style='width:120px;height:120px;border:solid 1px'></div>": "shape <pad> [122x122 at 8,8]",
     "<div contenteditable aria-label=Note><p>One<p>Two</div>": 'textbox "Note" = "One\\nTwo"',
-    "<pre contenteditable title=Code><div>if a:</div><div> b</div></pre>": 'textbox "Code" = "if a:\\n b"',
+    "<pre contenteditable title=Code><div>if a:</div><div> b</div></pre>": 'textbox "Code" = "if a:\\n b" [code editor]',
     widgets.CODE_EDITOR: 'textbox "Script" = "old()\\n  older()" [code editor]',
     widgets.CUSTOM_SELECT: 'combobox "Country" = "France" [collapsed]',
     widgets.TOGGLE_BUTTON: 'checkbox "Gift" [unchecked]',

@@ -112,6 +112,7 @@ map.onmousemove = ({{ offsetX, offsetY }}) => marks.delete([offsetX, offsetY].jo
         (widgets.SLIDER, "pressKey", {"selector": "#volume", "key": "left", "times": 2}, 0),
         (widgets.TOGGLE_BUTTON, "click", {"selector": "#gift"}, True),
         (widgets.CODE_EDITOR, "inputText", {"selector": "#editor", "text": "go(1)"}, "go(1)"),
+        (widgets.EDITABLE_CODE, "inputText", {"selector": "pre", "text": "go("}, "go("),
         (TRACED, "hoverOverElement", {"selector": "#map", "x": 30, "y": 40}, [[30, 40]]),
         (
             TRACED,
@@ -120,7 +121,7 @@ map.onmousemove = ({{ offsetX, offsetY }}) => marks.delete([offsetX, offsetY].jo
             [[10, 10], [50, 10], [50, 50], [10, 50]],
         ),
     ],
-    ids=["mask", "terminal", "slider", "keys", "toggle", "editor", "point", "bend"],
+    ids=["mask", "terminal", "slider", "keys", "toggle", "editor", "editable code", "point", "bend"],
 )
 def test_a_widget_is_used_directly(lab, html, tool, arguments, expected):
     lab.site["/"] = html

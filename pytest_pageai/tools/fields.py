@@ -68,7 +68,7 @@ def _type_into(context: ToolContext, field: Element, text: str) -> None:
     state = field.state
     if state["role"] == "slider" and state["tag"] != "input":
         _move_slider(context, field, text)
-    elif state["role"] == "textbox" and state["shownPin"] != state["pin"]:
+    elif _is_code_editor(field):
         _replace_code(context, field, text)
     elif not state["editable"]:
         advice = {"select": "Use chooseSelectOption.", "input": "It is read-only: click it and pick a value."}
@@ -88,21 +88,29 @@ def _type_into(context: ToolContext, field: Element, text: str) -> None:
         _type_key_by_key(context, field, text)
 
 
-def _replace_code(context: ToolContext, editor: Element, text: str) -> None:
-    def shown() -> str:
-        return "".join(editor.ask("value").split())
+def _is_code_editor(field: Element) -> bool:
+    state = field.state
+    is_ordinary = state["tag"] in ("input", "textarea") and state["shownPin"] == state["pin"]
+    return state["role"] == "textbox" and not is_ordinary and bool(field.ask("isCodeEditor"))
 
-    wanted, before = "".join(text.split()), shown()
+
+def _replace_code(context: ToolContext, editor: Element, text: str) -> None:
+    def await_end_of(wanted: str) -> None:
+        # Of a long text, an editor draws only the lines around the cursor, which is at the end.
+        for _ in context.session.polls(context.timeout):
+            shown = "".join(editor.ask("value").split())
+            if shown == wanted or (shown and wanted.endswith(shown)):
+                return
+        raise CheckFailed(f"The editor did not take the text: it shows {editor.ask('value')[:200]!r}.")
+
+    # Emptied first, so that old code which ends like the new is not taken for it.
     editor.locator.press("ControlOrMeta+a", timeout=context.timeout)
-    if not text:
-        editor.locator.press("Backspace", timeout=context.timeout)
-    elif not editor.ask("paste", text=text):
-        context.page.keyboard.insert_text(text)
-    for _ in context.session.polls(context.timeout):
-        # Of a long text, an editor draws only the lines around the cursor, which is now at the end.
-        if (now := shown()) == wanted or (now not in ("", before) and wanted.endswith(now)):
-            return
-    raise CheckFailed(f"The editor did not take the text: it shows {editor.ask('value')[:200]!r}.")
+    editor.locator.press("Backspace", timeout=context.timeout)
+    await_end_of("")
+    if text:
+        if not editor.ask("paste", text=text):
+            context.page.keyboard.insert_text(text)
+        await_end_of("".join(text.split()))
 
 
 def _filled(context: ToolContext, field: Element, text: str) -> bool:

@@ -119,10 +119,16 @@ const show = (text) => {
   lines.innerHTML = (got = text).split("\\n").map(line).reverse().join("");
 };
 const insert = (text) => { if (!keys.readOnly) show((all ? "" : got) + text); all = false; };
-keys.onkeydown = (event) => { all ||= event.ctrlKey && event.key === "a"; };
+keys.onkeydown = ({ key, ctrlKey }) => { if (key === "Backspace") insert(""); else all ||= ctrlKey && key === "a"; };
 keys.oninput = () => { insert(keys.value.replace("(", "()")); keys.value = ""; };
 keys.onpaste = (event) => { event.preventDefault(); insert(event.clipboardData.getData("text/plain")); };
 show("old()\\n  older()")</script>"""
+
+# Like CodeMirror 6: it closes a bracket that is typed, and not one that is pasted.
+EDITABLE_CODE = """<pre id=code contenteditable>old()</pre><script>
+code.oninput = () => { if ((got = code.textContent).endsWith("(")) got = code.textContent += ")"; };
+code.onpaste = (event) => { event.preventDefault(); got = code.textContent = event.clipboardData.getData("text"); }
+</script>"""
 
 CANVAS = """<canvas id=map aria-label=Map width=200 height=100 style="background:#ddd"></canvas>
 <script>got = [];

@@ -89,7 +89,7 @@ function liesUnder(element, other) {
 // Styled check boxes and file pickers hide the real input and show its label. A code editor shows its box.
 function shownPartOf(element) {
   if (!element.matches("input[type=checkbox],input[type=radio]")) return editorAround(element) ?? element;
-  const label = [...element.labels].find(hasBox);
+  const label = ownLabelsOf(element).find(hasBox);
   const { opacity, pointerEvents, clip } = styleOf(element);
   const isHidden = () => !hasBox(element) || opacity === "0" || pointerEvents === "none" || clip !== "auto";
   return label && (isHidden() || isCovered(element) || liesUnder(element, label)) ? label : element;
@@ -99,7 +99,7 @@ const isShown = memoized(
   (element) =>
     hasBox(element) ||
     !!editorAround(element) ||
-    (element.matches("input[type=checkbox],input[type=radio]") && [...element.labels].some(hasBox)) ||
+    (element.matches("input[type=checkbox],input[type=radio]") && ownLabelsOf(element).some(hasBox)) ||
     (element.matches("input[type=file]") && isRendered(parentOf(element))),
 );
 

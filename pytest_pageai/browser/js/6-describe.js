@@ -120,12 +120,9 @@ const VALUE_FORMATS = {
   color: "#rrggbb",
 };
 
-const linesIn = (field) =>
-  ["pre", "break-spaces"].includes(styleOf(field).whiteSpace) ? codeIn(field) : visibleLines(field).join("\n");
-
 function contentsOf(field, name) {
   const role = roleOf(field);
-  const value = field.isContentEditable ? linesIn(field) : contentOf(field);
+  const value = field.isContentEditable && !codeBoxOf(field) ? visibleLines(field).join("\n") : contentOf(field);
   const end = (which) => field.getAttribute(which) ?? field.getAttribute(`aria-value${which}`);
   const hint = squash(field.placeholder);
   const boxes = digitBoxesOf(field).length;
@@ -133,7 +130,7 @@ function contentsOf(field, name) {
   return [
     isPassword(field) ? `[password${value ? ", filled" : ""}]` : value && `= ${quoted(value)}`,
     field.localName === "input" && VALUE_FORMATS[field.type] && `[${field.type}, as ${VALUE_FORMATS[field.type]}]`,
-    editorAround(field)
+    codeBoxOf(field)
       ? "[code editor]"
       : field.localName === "textarea" && `[${["multiline", ...scrollFlagsOf(field)].join(", ")}]`,
     hint && !value && hint !== name && `hint ${quoted(hint)}`,

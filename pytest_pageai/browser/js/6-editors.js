@@ -34,8 +34,17 @@ function codeIn(box) {
   return inOrder.filter((text) => text.trim()).join("\n");
 }
 
+// Others, such as CodeMirror 6, are editable elements, which differ from rich text only by their looks.
+const isEditableCode = (field) =>
+  field.isContentEditable &&
+  /^(pre|break-spaces)/.test(styleOf(field).whiteSpace) &&
+  /mono|courier|consolas|menlo/i.test(styleOf(field).fontFamily);
+const codeBoxOf = (field) => editorAround(field) ?? (isEditableCode(field) ? field : null);
+
 // What a field holds, wherever it shows that.
-const contentOf = (field) => (editorAround(field) ? codeIn(editorAround(field)) : valueOf(field));
+const contentOf = (field) => (codeBoxOf(field) ? codeIn(codeBoxOf(field)) : valueOf(field));
+
+QUESTIONS.isCodeEditor = (_, field) => !!codeBoxOf(field);
 
 // Typed text would have its brackets closed and its lines indented, and pasted text has not. False if nothing took it.
 QUESTIONS.paste = ({ text }, input) => {
