@@ -69,7 +69,7 @@ SHOWN = {
     "<div style='font-size:0'>Ace <b style='font-size:9px'>Card</b></div>": '"Card"',
     "<div id=pad style='width:120px;height:120px;border:solid 1px'></div>": "shape <pad> [122x122 at 8,8]",
     "<div contenteditable aria-label=Note><p>One<p>Two</div>": 'textbox "Note" = "One\\nTwo"',
-    "<pre contenteditable title=Code><div>if a:</div><div> b</div></pre>": 'textbox "Code" = "if a:\\n b" [code editor]',
+    "<pre contenteditable title=Code><div>a:</div><div> b</div></pre>": 'textbox "Code" = "a:\\n b" [code editor]',
     widgets.CODE_EDITOR: 'textbox "Script" = "old()\\n  older()" [code editor]',
     widgets.CUSTOM_SELECT: 'combobox "Country" = "France" [collapsed]',
     widgets.TOGGLE_BUTTON: 'checkbox "Gift" [unchecked]',
