@@ -117,3 +117,15 @@ def test_a_missing_row_is_a_finding_and_no_model_is_asked(lab, changed):
     with pytest.raises(ElementNotFound, match=r"(?s)gone.*Carol.*beside \"Bob\""), lab.run(timeout=50) as page:
         act(page, "Delete Carol")
     assert len(lab.model.requests) == asked
+
+
+def test_figures_before_a_sentence_are_not_its_label(lab, brief_rest):
+    def read(page):
+        return act(page, "Remember the total").memory["total"]
+
+    lab.site["/"] = "<dl><dt>Users<dd>1,204<dt>Revenue<dd>$12.50</dl><p>Showing 10 of 57 results</p>"
+    lab.record(read, call("rememberPageText", selector="p", name="total"), DONE)
+    lab.site["/"] = "<dl><dt>Users<dd>none</dl><p>Showing 3 of 3 results</p>"
+
+    with lab.run("replay") as page:
+        assert read(page) == "Showing 3 of 3 results"

@@ -198,7 +198,9 @@ def _facts_to_go_by(study: Study, target: Target) -> list[Fact]:
         return ["testId", "id"]
     if target.name is not None:
         return ["testId", "field", "icon", "id", "href"]
-    label: list[Fact] = [] if is_only_volatile(study.facts["label"]) else ["label"]
+    # A text with numbers before a sentence is other data, and not its label.
+    follows_data = ANY_NUMBER in target.label and not is_only_volatile(study.facts["name"])
+    label: list[Fact] = [] if follows_data or is_only_volatile(study.facts["label"]) else ["label"]
     place: list[Fact] = ["column", *label] if target.row else [*label, "column"]
     return ["testId", "id", *place, "classes"]
 

@@ -27,7 +27,7 @@ const headingSetBy = memoized((sibling) => {
   return isHeader && headingText(heading) ? heading : null;
 });
 
-function captionOf(box) {
+const captionOf = memoized((box) => {
   const role = roleOf(box);
   const own = { fieldset: "legend", table: "caption", details: "summary", figure: "figcaption" }[box.localName];
   const caption = own && box.querySelector(`:scope>${own}`);
@@ -35,7 +35,7 @@ function captionOf(box) {
   if (role !== "dialog") return labelled || (caption ? headingText(caption) : "");
   const heading = findAll(box, HEADINGS).find(isShown);
   return labelled || (heading ? headingText(heading) : "");
-}
+});
 
 // The label of the main landmark is the page's title.
 const kindOfPart = (box) => (roleOf(box) === "dialog" ? "dialog" : roleOf(box) === "main" ? "page" : "section");

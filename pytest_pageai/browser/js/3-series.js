@@ -18,14 +18,15 @@ const alikeOf = memoized((item) =>
   ),
 );
 
+const hasLike = memoized((item) => neighboursOf(item).some((other) => looksTheSame(other, item) && isShown(other)));
+
 // The ancestors (or the element itself) that are one of a series, nearest first.
 // A card that is alone today is known by `box`, the CSS that it had among others.
 function seriesAround(element, root, box = "") {
   const series = [];
   for (let item = element; item && item !== root && !item.matches("body") && series.length < 4; item = parentOf(item)) {
     if (item.matches(CELLS) && item !== element) continue;
-    const hasLike = () => neighboursOf(item).some((other) => looksTheSame(other, item) && isShown(other));
-    if (item.matches(ITEMS) || hasLike() || (box.includes(".") && cssOf(item) === box)) series.push(item);
+    if (item.matches(ITEMS) || hasLike(item) || (box.includes(".") && cssOf(item) === box)) series.push(item);
   }
   return series;
 }
