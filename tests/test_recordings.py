@@ -53,13 +53,32 @@ def test_the_same_words_on_two_pages_are_two_flows_whatever_the_ids(lab):
         assert hits(lab) == [hit]
 
 
+def test_pages_with_one_heading_keep_a_flow_each(lab):
+    def page_with(*names):
+        return (
+            "<h1>Settings</h1>" + "".join(f"<button data-hit={each.lower()}>{each}</button>" for each in names) + HITS
+        )
+
+    def click(name):
+        return call("click", selector=f"text={name}")
+
+    pages = {"profile": ("Open", "Rename"), "billing": ("Pay",), "email": ("Open", "Verify")}
+    lab.site.pages |= {f"/settings/{name}": page_with(*buttons) for name, buttons in pages.items()}
+    lab.record(once, [click("Open"), click("Rename")], DONE, path="/settings/profile")
+    assert lab.record(once, click("Pay"), DONE, path="/settings/billing").source == "model"
+    assert lab.record(once, click("Verify"), DONE, path="/settings/email").source == "repaired"
+    for name, buttons in pages.items():
+        lab.replay(once, path=f"/settings/{name}")
+        assert hits(lab) == [each.lower() for each in buttons]
+
+
 def test_a_helper_holds_a_variant_for_each_page_of_a_wizard(lab):
     def screen(number, field=""):
         return f"<h2>Step {number}</h2>{field}<button data-hit={number} onclick=go()>Next</button>"
 
     screens = [screen(1), screen(2, "<input aria-label=City>"), screen(3), "Finished"]
     lab.site["/"] = f"""<main></main>{HITS}<script>const screens = {json.dumps(screens)};
-        const go = () => setTimeout(() => document.querySelector("main").innerHTML = screens.shift(), 50);
+        const go = () => setTimeout(() => document.querySelector("main").innerHTML = screens.shift(), 100);
         go()</script>"""
 
     def walk(page):

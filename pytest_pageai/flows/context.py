@@ -174,6 +174,9 @@ class FlowContext:
         # The user who logged in may or may not be the one whose name is in the route.
         return re.sub(rf"\{{{re.escape(EARLIER)}[^{{}}]+\}}", "*", pattern)
 
+    def start_route(self, url: str) -> str:
+        return re.sub(r"\{\w[^{}]*\}", "*", self.route_pattern(url))
+
     def absolute_url(self, url: str) -> str:
         url = url.strip()
         here = self.page.url if origin_of(self.page.url) else None

@@ -17,6 +17,7 @@ from ..recordings.keys import hidden_in, same_call
 from ..recordings.library import Change, Stored
 from ..text.redaction import redact
 from ..text.templates import EARLIER, names_in
+from ..text.urls import fits_route
 from ..tools.catalog import Toolbox
 from ..tools.extraction import schema_digest
 from ..tools.reading import StaleAnswer
@@ -177,7 +178,7 @@ class _Performance:
         self.test.run.say(f"pageai records a call in {call.site.function}")
         if call.kind != "analyze":
             return Conversation(context, call.kind).run()
-        route = context.route_pattern(context.page.url)
+        route = context.start_route(context.page.url)
         step = Recorder(context).perform(context.tools["analyzePageText"], {"analysisToRun": call.instruction}).step
         return Flow.model_validate(
             scrub(Flow(route=route, planner=context.log.planner, steps=[step]).as_json(), context.scope)
@@ -219,6 +220,7 @@ class _Performance:
         screen = current_screen(context) if self.settings.mode != "replay" else ""
         if self.settings.update:
             context.start_text = context.unless_dialog(lambda: context.session.visible_text(context.page)) or ""
+        start = context.page.url
         replayer = self.replayer = Replayer(context, flow.steps)
         try:
             replayer.validate()
@@ -233,10 +235,10 @@ class _Performance:
         change = stored.change.model_copy(update={"name": self.call.name})
         flow = with_updates(context, flow)
         if flow != stored.flow:
-            flow = Flow.model_validate(scrub(flow.as_json(), context.scope))
-            change = change.model_copy(
-                update={"flow": flow, "mends": True, "replaces": [*change.replaces, digest(stored.flow)]}
-            )
+            flow, replaces = Flow.model_validate(scrub(flow.as_json(), context.scope)), [digest(stored.flow)]
+            if flow.route != "*" and not fits_route(flow.route, start, context.scope):
+                flow.route, replaces = context.start_route(start), []  # the old flow may be right on its own page
+            change = change.model_copy(update={"flow": flow, "mends": True, "replaces": change.replaces + replaces})
             self.library.release(stored.change, "draft")
         unsaved = stored.source != "store" or change != stored.change or change.moved_from
         writes = self.settings.mode != "replay" or (self.settings.update and flow != stored.flow)

@@ -1,7 +1,6 @@
 """The conversation with a planner, from the first view to a finished flow."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -90,7 +89,7 @@ class Conversation:
     def _run(self) -> Flow:
         context = self.context
         self.recorder.wait_for_page()
-        route, screen = context.route_pattern(context.page.url), screen_template(context)
+        route, screen = context.start_route(context.page.url), screen_template(context)
         context.start_text = (
             context.start_text or context.unless_dialog(lambda: context.session.visible_text(context.page)) or ""
         )
@@ -99,7 +98,7 @@ class Conversation:
         first_url = steps[0].params["url"] if steps and steps[0].tool == "goToWebpage" else ""
         starts_anywhere = first_url.startswith(("/", "http", "{"))
         flow = Flow(
-            route="*" if starts_anywhere else re.sub(r"\{\w[^{}]*\}", "*", route),
+            route="*" if starts_anywhere else route,
             screen="" if starts_anywhere else screen,
             planner=context.log.planner,
             seed=context.chance.seed,

@@ -50,13 +50,18 @@ class Variants:
         context, rest = self._context, self._context.rest()
         for last in context.session.polls(context.timeout):
             screen = current_screen(context)
-            here = [each for each in self.usable if self._fits_page(each.flow, screen)]
+            on_route = [each for each in self.usable if self._fits_page(each.flow, None)]
+            here = on_route or [each for each in self.usable if self._fits_page(each.flow, screen)]
             same = [each for each in here if self._fits_screen(each.flow, screen)]
             likely = same or [each for each in here if not self._belongs_to_other_screen(each, screen)]
             present = [each for each in likely if self._has_first_element(each.flow)]
-            if present and (same or (len(present) == 1 and (last or rest.lasted(_BRIEF_REST_SECONDS)))):
-                return Choice(max(present, key=lambda each: len(each.flow.only_with)))
-            broken = [each for each in same if not self._is_for_page_before(each)]
+            if present and (same or len(present) == 1):
+                best = max(present, key=lambda each: len(each.flow.only_with))
+                is_certain = same and not self._may_be_leaving(best)
+                if is_certain or last or (rest.lasted(_BRIEF_REST_SECONDS) and current_screen(context) == screen):
+                    return Choice(best)
+            # On a route that is only like its own, a flow that does not fit is another page's.
+            broken = [each for each in same if on_route and not self._is_for_page_before(each)]
             if self._can_record and not broken and rest.lasted(_REST_SECONDS):
                 break
         if not here:
@@ -103,6 +108,11 @@ class Variants:
 
     def _belongs_to_other_screen(self, stored: Stored, screen: str) -> bool:
         return self._can_record and self._context.test.screens.get(digest(stored.flow), screen) != screen
+
+    def _may_be_leaving(self, stored: Stored) -> bool:
+        """A wizard's page stays for a moment after its own flow has run."""
+        has_other_screens = any(each.flow.screen != stored.flow.screen for each in self.usable)
+        return has_other_screens and digest(stored.flow) in self._context.test.screens
 
     def _is_for_page_before(self, stored: Stored) -> bool:
         """A lost row is a finding. A plain control that is lost after the flow has worked means a next page."""
