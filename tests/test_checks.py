@@ -56,7 +56,12 @@ def test_text_is_visible_text_on_word_and_number_boundaries(lab):
         ]
         false += ["<details>$42</details>", "<p style=visibility:hidden>$42", "<input value=$42>", "<p>$4<p>2"]
         false += ["<iframe hidden srcdoc='$42'></iframe>", "<p style='height:0;overflow:hidden'>$42"]
-        assert [html for html in true + false if holds(html, "$42")] == true
+        parked = ("right:0;translate:110%", "scale:0", "clip-path:inset(50%)")
+        false += [f"<p style='position:fixed;{style}'>$42" for style in parked]
+        false += ["<div style=opacity:0><p>$42", "<select size=2><option>$42</select>", "<b>$42</b>.50"]
+        true += ["<p>$420" * 30 + "<p>$42", "<p style=position:fixed;bottom:0>$42"]
+        for filler in ("", "<i></i>" * 700):  # a large page is searched in another way
+            assert {html for html in true + false if holds(filler + html, "$42")} == set(true)
         assert holds("<p>Ada\n  Lovelace", "Ada Lovelace")
         assert holds("欢迎李明回来", "李明")
         assert not holds("Unsaved", "saved")

@@ -53,12 +53,14 @@ def nearest_lines(wanted: str, text: str) -> str:
 def _text_is_there(context: ToolContext, text: str) -> None:
     _require_text(text)
     session, step = context.session, context.step
+    recording = not (context.replaying or context.direct)
 
-    def fault(last: bool) -> CheckFailed | None:
-        answers = [answer for _, answer in session.ask_frames(context.within or context.page, "text")]
+    def fault(last: bool, around: str = "" if recording else text) -> CheckFailed | None:
+        answers = [answer for _, answer in session.ask_frames(context.within or context.page, "text", around=around)]
+        if any(answer["partial"] for answer in answers):  # lines that are no neighbours on the page
+            return None if any(contains(line, text) for each in answers for line in each["lines"]) else fault(last, "")
         visible = "\n".join(line for answer in answers for line in answer["lines"])
         passing = context.within is None and any(contains(each, text) for each in session.appeared)
-        recording = not (context.replaying or context.direct)
         if contains(visible, text):
             if recording and passing:
                 step.transient = any(contains(notice, text) for answer in answers for notice in answer["notices"])

@@ -57,15 +57,29 @@ const isRendered = memoized((element) => {
   return styleOf(element).display === "contents" && isRendered(parentOf(element));
 });
 
-// Text kept for screen readers, or folded away inside a box with no size.
+// Text kept for screen readers, folded away inside a box with no size, or waiting to slide or pop in.
 const isClippedAway = memoized((element) => {
   const style = styleOf(element);
-  if (style.overflow === "visible" && style.position !== "absolute") return false;
+  const { overflow, position } = style;
+  const floats = position === "absolute" || position === "fixed";
+  if (overflow === "visible" && !floats) return false;
   if (style.display === "contents" || style.display === "inline" || element.matches("html,body")) return false;
   const box = element.getBoundingClientRect();
-  if (box.right + scrollX < -999 || box.bottom + scrollY < -999) return style.position === "absolute";
-  return style.overflow !== "visible" && (box.width <= 1 || box.height <= 1) && !hasEscapingChild(element);
+  if (floats && (/^inset\((50|100)%\)$/.test(style.clipPath) || (element.offsetWidth > 0 && box.width === 0))) return true;
+  if (position === "fixed" && isParked(element)) return true;
+  if (box.right + scrollX < -999 || box.bottom + scrollY < -999) return position === "absolute";
+  return overflow !== "visible" && (box.width <= 1 || box.height <= 1) && !hasEscapingChild(element);
 });
+
+// No scrolling brings a fixed box into the window, though a drawer's handle may reach in.
+function isParked(element) {
+  const isOutside = (part) => {
+    const box = part.getBoundingClientRect();
+    return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
+  };
+  const scrollsAlong = () => closest(parentOf(element), (each) => styleOf(each).transform !== "none");
+  return isOutside(element) && !scrollsAlong() && findAll(element, "*").every(isOutside);
+}
 
 // A component's host often has no size, while its dialog or menu floats free of it.
 const hasEscapingChild = (element) =>
@@ -105,9 +119,11 @@ const isShown = memoized(
 
 const isInline = (element) => styleOf(element).display === "inline" || styleOf(element).display === "contents";
 
+const WITHOUT_TEXT = "textarea,select,iframe,canvas,video,audio,object";
+
 // The text nodes and elements that show directly inside an element.
 function shownChildren(element) {
-  if (element.matches("textarea,select,iframe,canvas,video,audio,object")) return [];
+  if (element.matches(WITHOUT_TEXT)) return [];
   const closed = element.localName === "details" && !element.open;
   const showsText = !closed && styleOf(element).visibility === "visible";
   // A font size of 0 hides text. It is also a trick to drop the gaps between children, so their spaces stay.

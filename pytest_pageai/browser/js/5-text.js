@@ -18,11 +18,26 @@ const visibleLines = (element, seeThrough = false) =>
   isRendered(element) && !isFoldedAway(element) ? collectText(element, [], seeThrough).join("").split("\n").map(squash).filter(Boolean) : [];
 const visibleText = (element) => visibleLines(element).join(" ");
 
-QUESTIONS.text = (_, root) => ({
-  lines: visibleLines(root),
-  frames: QUESTIONS.frames(_, root),
-  notices: [...root.querySelectorAll(NOTICES)].slice(0, 20).map(visibleText),
-});
+// The lines of the first few blocks that hold a text in one piece, which spares a walk through a large page.
+function linesAround(text, root) {
+  const blocks = [];
+  const hidesIt = (each) => styleOf(each).opacity === "0" || each.matches(WITHOUT_TEXT);
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  while (blocks.length < 20 && walker.nextNode()) {
+    const block = walker.currentNode.data.includes(text) && closest(parentOf(walker.currentNode), (each) => !isInline(each));
+    if (block && root.contains(block) && !closest(block, hidesIt)) blocks.push(block);
+  }
+  return blocks.flatMap((block) => visibleLines(block));
+}
+
+QUESTIONS.text = ({ around }, root) => {
+  const some = around && sizeOf(root) > MOST_IN_ITEM ? linesAround(around, root) : [];
+  return {
+    lines: some.length ? some : visibleLines(root),
+    partial: some.length > 0,
+    notices: some.length ? [] : [...root.querySelectorAll(NOTICES)].slice(0, 20).map(visibleText),
+  };
+};
 
 // Text that shows that the page's content has loaded: what came last, or else what stands in its rows.
 QUESTIONS.loaded = (_, root) => {
