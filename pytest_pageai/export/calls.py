@@ -84,12 +84,7 @@ class FoundCall:
 
     def caught_error(self) -> str | None:
         """One of our exception classes that the code around the call expects of it."""
-        ours = {
-            alias.asname or alias.name
-            for node in ast.walk(self.source.tree)
-            if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("pytest_pageai")
-            for alias in node.names
-        }
+        ours = self.source.our_names
         guards: list[ast.AST] = []
         for each in self.ancestors:
             if isinstance(each, ast.With):
@@ -113,9 +108,6 @@ class FoundCall:
                 fields = [each.attr for each in uses if isinstance(each, ast.Attribute)]
                 return set(fields) if len(fields) == len(uses) else None
         return None
-
-    def fields_in_file(self) -> set[str]:
-        return {each.attr for each in ast.walk(self.source.tree) if isinstance(each, ast.Attribute)}
 
 
 def _loads(node: ast.AST, name: str) -> bool:

@@ -36,6 +36,7 @@ class _Export:
         self._calls = {source: list(calls_in(source)) for source in sources}
         self._helpers = {source: Helpers(source.tree, source.imports_end) for source in sources}
         every = [call for calls in self._calls.values() for call in calls]
+        self._by_node: dict[ast.AST, FoundCall] = {call.node: call for call in every}
         self._functions = {call: Function(call.site.key(root), call.site.function) for call in every}
         self._recordings: dict[Function, Recording | None] = {}
         for function in dict.fromkeys(self._functions.values()):
@@ -62,8 +63,7 @@ class _Export:
 
     def _translate(self, call: FoundCall) -> None:
         source, function = call.source, self._functions[call]
-        inner = [each for each in ast.walk(call.node) if isinstance(each, ast.Call)]
-        nested = [each for each in self._calls[source] if each in self._done and each.node in inner]
+        nested = [inner for node in ast.walk(call.node) if (inner := self._by_node.get(node)) and inner in self._done]
         edits = [edit for each in nested for edit in self._edits[each]]
         taken = call.names_in_reach() | {name for each in nested for name in self._done[each].out.variables}
         indent = source.before(call.statement)

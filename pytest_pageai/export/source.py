@@ -68,6 +68,20 @@ class Source:
         return [self._comments[line] for line in range(node.lineno, node.end_lineno or 0) if line in self._comments]
 
     @cached_property
+    def our_names(self) -> set[str]:
+        """What it imports from this package."""
+        return {
+            alias.asname or alias.name
+            for node in ast.walk(self.tree)
+            if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("pytest_pageai")
+            for alias in node.names
+        }
+
+    @cached_property
+    def attributes(self) -> set[str]:
+        return {each.attr for each in ast.walk(self.tree) if isinstance(each, ast.Attribute)}
+
+    @cached_property
     def imports_end(self) -> int:
         """How many statements the docstring and the imports at the top are."""
         body = self.tree.body

@@ -134,7 +134,7 @@ class Translator:
         call, out, values = self._call, self._out, self._values
         used = call.used_fields()
         if used is None:
-            used = call.fields_in_file() & set(_REPLAYS_OWN_FIELDS) or set(_PLAIN_FIELDS)
+            used = call.source.attributes & set(_REPLAYS_OWN_FIELDS) or set(_PLAIN_FIELDS)
             out.note(f"its result is passed on, and now has only {', '.join(_PLAIN_FIELDS)}")
         if unknown := used - set(_PLAIN_FIELDS):
             raise NoPlainEqual(f"the test uses its result's {min(unknown)}")
