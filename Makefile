@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: drift miniwob miniwob-pages tool-reference seeded-bugs flakes local-model demo test test-slow test-package test-compat lint setup
+.PHONY: bench drift miniwob miniwob-pages tool-reference seeded-bugs flakes local-model demo test test-slow test-package test-compat lint setup
 
 # Replays the examples, then records a new test and replays that. Needs no key.
 demo: setup
@@ -27,7 +27,6 @@ test-compat:
 # Our calls against hand-written Playwright. Needs a machine that does nothing else.
 bench: setup
 	$(BIN)/python -m pytest -q benchmarks/speed
-	$(BIN)/python benchmarks/idle_plugin.py
 
 lint: setup
 	$(BIN)/ruff check .

@@ -24,7 +24,8 @@ from pytest_pageai.settings import Settings
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 STARTUP_SECONDS = 600
-TEST_SECONDS = 900
+REPLY_SECONDS = 600  # it rambles up to the server's limit of tokens, which takes minutes on two cores
+TEST_SECONDS = 5 * REPLY_SECONDS
 
 CLICK = ToolSpec("click", "Click.", {"type": "object", "properties": {"selector": {"type": "string"}}})
 OPENING = Request("Answer in one word.", "Click Save.", [CLICK], view='e1 button "Save". Say OK.')
@@ -109,6 +110,7 @@ def main() -> int:
     parser.add_argument("transformers", help="the `transformers` command, with its `serving` extra")
     transformers = parser.parse_args().transformers
     os.environ.pop("OPENAI_API_KEY", None)
+    os.environ["PAGEAI_MODEL_TIMEOUT"] = str(1000 * REPLY_SECONDS)
     with tempfile.TemporaryDirectory() as scratch, serving(transformers, Path(scratch, "server.log")) as url:
         os.environ["OPENAI_BASE_URL"] = url
         results = [*map(requests_are_accepted, ("chat", "responses"))]

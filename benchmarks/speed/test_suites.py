@@ -41,12 +41,16 @@ def run(folder, site, test, count, *arguments):
     return json.loads(re.search("FIGURES (.*)", output)[1])
 
 
+def record_copies(folder, site, count):
+    run(folder, site, OURS, 1)  # the built-in reader records it, and the other tests get copies
+    first = folder / "__pageai__" / "test_it" / "test_0.json"
+    for number in range(1, count):
+        first.with_name(f"test_{number}.json").write_text(first.read_text().replace("test_0", f"test_{number}"))
+
+
 def test_memory_and_growth(site, tmp_path):
     site["/"] = f"<label>Name <input></label>{HITS}"
-    run(tmp_path, site, OURS, 1)  # the built-in reader records it, and the other tests get copies
-    first = tmp_path / "__pageai__" / "test_it" / "test_0.json"
-    for number in range(1, 2000):
-        first.with_name(f"test_{number}.json").write_text(first.read_text().replace("test_0", f"test_{number}"))
+    record_copies(tmp_path, site, 2000)
 
     def each(count, *arguments):
         return run(tmp_path, site, OURS, count, *arguments)["seconds"] / count * 1000
