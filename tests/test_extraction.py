@@ -1,4 +1,5 @@
 import json
+import time
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -94,6 +95,17 @@ class Product:
     price: float
     tags: list[str]
     sale: str | None
+
+
+def test_a_list_that_is_still_filling_is_read_whole(lab):
+    def read(page):
+        return page.ai.extract("the names", list[str])
+
+    lab.site["/"] = "<ul id=list><li>Ada<li>Bob</ul>"
+    lab.record(read, call("readData", data={"each": "text=Ada"}), DONE)
+    lab.site["/more"] = lambda sent: time.sleep(0.5) or ""
+    lab.site["/"] = "<ul id=list><li>Ada</ul><script>fetch('/more').then(() => list.innerHTML += '<li>Cy')</script>"
+    assert lab.replay(read) == ["Ada", "Cy"]
 
 
 def test_cards_with_nested_lists_and_optional_parts(lab):

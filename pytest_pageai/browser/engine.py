@@ -14,8 +14,9 @@ Surface = Page | FrameLocator | Locator
 @cache
 def _source() -> str:
     files = sorted(Path(__file__).with_name("js").glob("*.js"))
-    body = "\n".join(file.read_text(encoding="utf-8") for file in files)
-    # Playwright loads an engine into every document, so nothing runs until the first question.
+    # Playwright loads an engine into every document, so it is kept short, and nothing runs until the first question.
+    lines = (line.strip() for file in files for line in file.read_text(encoding="utf-8").split("\n"))
+    body = "\n".join(line for line in lines if line and not line.startswith("//"))
     return (
         f"{{ build() {{ {body}\nreturn queryAll; }},"
         " queryAll(scope, selector) { return (this.built ??= this.build())(scope, selector); },"

@@ -38,6 +38,11 @@ def _roles_for(target: Target) -> list[str]:
     return [*roles, *(UNDECLARED if target.role in UNDECLARED else ())]
 
 
+def _tag_of_item(target: Target) -> str | None:
+    """An element that is itself the item of its series has the item's tag, which is quick to search by."""
+    return target.position.item if target.position and target.position.place == "" else None
+
+
 def _may_gain_label(target: Target) -> bool:
     known_otherwise = not {"testId", "field", "id"}.isdisjoint(target.required)
     return target.role in FIELDS and not target.name and known_otherwise
@@ -84,7 +89,7 @@ def build_query(target: Target, scope: Scope, way: Way = "name") -> dict[str, An
     sections = [each.text for each in target.sections if each.required and (way != "testId" or names_in(each.text))]
     return {
         "roles": _roles_for(target),
-        "tag": target.tag if "tag" in target.required else None,
+        "tag": target.tag if "tag" in target.required else _tag_of_item(target),
         "bestTag": target.tag,
         "facts": {name: pattern.for_page() for name, pattern in facts.items()},
         "anchors": [anchor_query(anchor, scope, loose=loose) for anchor in anchors_in_force(target, scope)],

@@ -135,7 +135,7 @@ class Replayer:
         return False
 
     def _run(self, tool: Tool, step: Step) -> None:
-        if tool.kind in ("read", "audit") and tool.origin == "built in":
+        if tool.kind in ("read", "audit") and tool.origin == "built in" and step.reader is None:  # which does it itself
             wait_for_rest(self.context)
         if not step.targets or tool.kind != "action":
             self._run_optional()

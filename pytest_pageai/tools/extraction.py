@@ -1,6 +1,7 @@
 """Reading today's page into a type, by a recorded `Reader`."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -16,6 +17,7 @@ from ..text.quantities import read_answer, read_date, read_number
 from .base import builtin
 from .context import ToolContext
 from .readers import ReaderMaker
+from .reading import wait_for_rest
 
 _EMPTY_REST_SECONDS = 1.0
 _NOTHING = ("", "-", "–", "—", "n/a")
@@ -64,6 +66,8 @@ def read_data(context: ToolContext, data: str | dict[str, Any] | None = None) ->
     if step.reader is None or context.schema is None:
         raise ToolError("The recorded step does not say where the data is.")
     try:
+        if step.reader.item is None:
+            wait_for_rest(context)
         context.data = _adapter(context.schema)[0].validate_python(_read(context, step.reader, "data"), strict=False)
     except ValidationError as error:
         first = error.errors()[0]
@@ -94,14 +98,31 @@ def _read(context: ToolContext, reader: Reader, path: str) -> Any:
 def _read_list(context: ToolContext, reader: Reader, target: Target) -> dict[str, Any]:
     rest = context.rest()
     query, how = build_query(target, context.scope), reader.model_copy(update={"target": None}).as_json()
-    for last in context.session.polls(context.timeout):
+
+    def read() -> dict[str, Any]:
         answer: dict[str, Any] = context.session.ask(context.surface_of(target), "readList", query=query, reader=how)
+        return answer
+
+    early = _read_while_resting(context, read)
+    for last in context.session.polls(context.timeout):
+        answer, early = early or read(), None
         if len(answer["holders"]) > 1 and not reader.several:
             raise _misfit(f"{len(answer['holders'])} lists hold {describe_target(target)}")
         # Any list is empty before it is filled.
         if answer["data"] or (answer["empty"] and (last or rest.lasted(_EMPTY_REST_SECONDS))):
             return answer
     raise _misfit(f"there is no list with {describe_target(target)}")
+
+
+def _read_while_resting(context: ToolContext, read: Callable[[], dict[str, Any]]) -> dict[str, Any] | None:
+    """A long list takes as long to read as a page to prove that it is at rest. None where it was not."""
+    try:
+        answer = read()
+    except Error:
+        answer = None  # the page may be half built
+    changes = context.session.changes
+    wait_for_rest(context)
+    return answer if context.session.changes == changes else None
 
 
 def _convert(data: Any, reader: Reader, lang: str, path: str) -> Any:

@@ -33,6 +33,7 @@ _KEY_NAMES = {
     "return": "Enter",
     "del": "Delete",
 }
+_PLAIN_TYPES = ("text", "search", "email", "password", "url", "tel")
 _MOST_PRESSES = 1000
 # The browser draws these itself, and takes their values in one format only.
 _EXAMPLE_VALUES = {
@@ -120,7 +121,11 @@ def _filled(context: ToolContext, field: Element, text: str) -> bool:
         field.locator.press_sequentially(text[-1], timeout=context.timeout)
         value = field.current("value")
         return _took(text, value) or squash(value).casefold().startswith(squash(text).casefold())
-    field.locator.fill(text, timeout=context.timeout)
+    # For a plain field this is what `fill` does, without its second look at whether the field can be used.
+    if text and field.state["type"] in _PLAIN_TYPES and field.ask("selectForTyping"):
+        field.locator.page.keyboard.insert_text(text)
+    else:
+        field.locator.fill(text, timeout=context.timeout)
     return _took(text, field.current("typed", key=text[-1:] or "Backspace"))
 
 

@@ -19,6 +19,12 @@ QUESTIONS.inspect = ({ attribute }, element) => ({
   },
 });
 
+QUESTIONS.selectForTyping = (_, field) => {
+  field.focus();
+  field.select();
+  return field.getRootNode().activeElement === field && !field.readOnly;
+};
+
 // Old filters and counters listen for keys and not for input, so a filled field gets one key-up.
 QUESTIONS.typed = ({ key }, element) => {
   element.dispatchEvent(new KeyboardEvent("keyup", { key, bubbles: true, composed: true }));
