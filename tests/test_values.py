@@ -74,6 +74,19 @@ def test_a_call_that_says_it_follows_the_value_of_the_call_before(lab):
         lab.replay(remove)
 
 
+def test_an_earlier_value_that_merely_stands_nearby_is_no_part_of_an_identity(lab):
+    def open_first(page, user):
+        page.ai.expect("{user} is there", values={"user": user})
+        page.ai("Open the first post")
+
+    posts = "".join(f"<li><a href=# data-hit={name}>{name}</a> <b>alice</b>" for name in ("alice", "bobby"))
+    lab.site["/"] = f"<ul>{posts}</ul>{HITS}"
+    first = call("click", selector="li:first-child a")
+    lab.record(lambda page: open_first(page, "alice"), [call("assertPageText", text="{user}"), DONE], first, DONE)
+    lab.replay(lambda page: open_first(page, "bobby"))
+    assert [each.body for each in lab.site.writes] == ["alice"]
+
+
 def test_a_value_that_shaped_the_steps_unseen_gets_its_own_flow(lab):
     def add(page, count):
         page.ai("Add {count} more", values={"count": count})

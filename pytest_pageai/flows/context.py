@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -232,7 +232,7 @@ class FlowContext:
     def identify(
         self, element: Element, *, reading: bool = False, every: bool = False
     ) -> tuple[Target, dict[str, Any]]:
-        naming = Naming(self.wording, self.scope, self.restorer.page_text)
+        naming = Naming(self.wording, self.scope, partial(self.restorer.page_text, earlier=False))
         target, facts = identify(element, self.page, self.within, naming, reading=reading, every=every)
         if self.within is not None and target.row:
             # The test has picked the row, and may pick another next time.
@@ -241,6 +241,7 @@ class FlowContext:
             unanchored = target.model_copy(update={"row": spoken})
             if len(self.finder.every(unanchored)) == 1 and (unanchored.name or unanchored.required):
                 target = unanchored
+        self.restorer.follow_earlier(target)
         return target, facts
 
     def target_for(self, selector: object, *, every: bool = False) -> tuple[Target, Element]:

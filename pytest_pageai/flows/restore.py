@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 from urllib.parse import quote, quote_plus
 
 from pydantic_core import to_jsonable_python
 
-from ..recordings.format import Data
+from ..recordings.format import Anchor, Data, Section, Target
 from ..text.dates import relative_days, spellings
 from ..text.patterns import bounded, contains, fold, squash
 from ..text.redaction import redact
@@ -122,13 +122,25 @@ class Restorer:
         stands_out = " " in known.text or "@" in known.text or fold(known.text) == fold(text)
         return bool(CODE.search(known.text)) or (known.name.startswith(EARLIER) and stands_out)
 
-    def page_text(self, text: str) -> str:
-        """Text of the page, such as an element's name or a row's."""
-        return redact.as_template(text, self._scope.secrets, self._page_text) if text else ""
+    def page_text(self, text: str, *, earlier: bool = True) -> str:
+        """Text of the page, such as an element's name or a row's. `earlier`: also by the values of earlier calls."""
+        values = [each for each in self.known() if earlier or not each.name.startswith(EARLIER)]
+        return redact.as_template(text, self._scope.secrets, partial(self._page_text, values)) if text else ""
 
-    def _page_text(self, text: str) -> str:
+    def follow_earlier(self, target: Target) -> None:
+        """Only once an identity is chosen: that a row's author has logged in must not make the author a part of it."""
+        values = [each for each in self.known() if each.name.startswith(EARLIER)]
+        if not values or any(anchor.only_with for anchor in target.row):
+            return
+        restore = partial(self._page_text, values)
+        target.name = target.name and map_literals(target.name, restore)
+        parts: list[Anchor | Section] = [*target.row, *(each for each in target.sections if each.kind != "page")]
+        for part in parts:
+            part.text = map_literals(part.text, restore)
+
+    def _page_text(self, values: list[Known], text: str) -> str:
         template = escape(text)
-        for known in self.known():
+        for known in values:
             value = squash(known.text)
             if not self._is_telling(known, text):
                 continue
