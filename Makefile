@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: bench drift miniwob miniwob-pages tool-reference seeded-bugs flakes local-model demo test test-slow test-package test-compat lint setup
+.PHONY: bench gitea drift miniwob miniwob-pages tool-reference seeded-bugs flakes local-model demo test test-slow test-package test-compat lint setup
 
 # Replays the examples, then records a new test and replays that. Needs no key.
 demo: setup
@@ -46,6 +46,11 @@ seeded-bugs: setup
 # Changes real apps' pages under recorded elements. Needs npm. See docs/drift-benchmark.md.
 drift: setup
 	$(BIN)/python benchmarks/drift/run.py $(ARGS)
+
+# Replays a suite for Gitea, on the data that it was recorded with and on other data. Needs gitea on PATH.
+gitea: setup
+	$(BIN)/pytest benchmarks/gitea --pageai-mode=replay --pageai-strict
+	$(BIN)/pytest benchmarks/gitea --pageai-mode=replay --pageai-strict --other-data
 
 # Replays 1,000 flows on a slow server, with every core busy.
 flakes: setup
