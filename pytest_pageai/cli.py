@@ -1,6 +1,7 @@
 """The `pageai` command."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -29,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND")
     command = parser.parse_args(arguments[:1] or ["--help"]).command
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a page's text need not fit the terminal's encoding
     try:
         status: int = import_module(f".commands.{command}", __package__).main(arguments[1:])
     except PageAIError as error:

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -129,3 +132,10 @@ def test_the_store_setting_is_respected(project, pytester):
     assert "1. clik" in project("show", "--pageai-store=diskcache:kept")[1]
     pytester.makeini("[pytest]\npageai_store = diskcache:kept")
     assert "there is no tool 'clik'" in project("check")[1]
+
+
+def test_show_prints_to_a_terminal_that_knows_only_ascii(pytestconfig):
+    code = "import sys, pytest_pageai.cli as cli; sys.exit(cli.main(['show', 'benchmarks/gitea', '-k', 'new file']))"
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    shown = subprocess.check_output([sys.executable, "-c", code], cwd=pytestconfig.rootpath, env=environment)
+    assert b"Name your file\\u2026" in shown
