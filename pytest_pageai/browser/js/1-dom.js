@@ -65,7 +65,8 @@ const isClippedAway = memoized((element) => {
   if (overflow === "visible" && !floats) return false;
   if (style.display === "contents" || style.display === "inline" || element.matches("html,body")) return false;
   const box = element.getBoundingClientRect();
-  if (floats && (/^inset\((50|100)%\)$/.test(style.clipPath) || (element.offsetWidth > 0 && box.width === 0))) return true;
+  if (floats && (/^inset\((50|100)%\)$/.test(style.clipPath) || (element.offsetWidth > 0 && box.width === 0)))
+    return true;
   if (position === "fixed" && isParked(element)) return true;
   if (box.right + scrollX < -999 || box.bottom + scrollY < -999) return position === "absolute";
   return overflow !== "visible" && (box.width <= 1 || box.height <= 1) && !hasEscapingChild(element);
@@ -129,7 +130,9 @@ function shownChildren(element) {
   // A font size of 0 hides text. It is also a trick to drop the gaps between children, so their spaces stay.
   const isLegible = (text) => !text.data.trim() || styleOf(element).fontSize !== "0px";
   return [...childrenOf(element)].filter((child) =>
-    child.nodeType === 3 ? showsText && isLegible(child) : child.nodeType === 1 && isRendered(child) && !isClippedAway(child),
+    child.nodeType === 3
+      ? showsText && isLegible(child)
+      : child.nodeType === 1 && isRendered(child) && !isClippedAway(child),
   );
 }
 

@@ -58,8 +58,7 @@ function sectionsOf(element, root) {
       rank = rankOf(heading);
       add(rank === 1 ? "page" : "section", headingText(heading), box);
     }
-    if (!branch.matches("summary,legend,caption,figcaption"))
-      add(kindOfPart(box), captionOf(box), box);
+    if (!branch.matches("summary,legend,caption,figcaption")) add(kindOfPart(box), captionOf(box), box);
     if (roleOf(box) === "dialog") break;
   }
   return sections;

@@ -1,6 +1,7 @@
 // What changed on the page, and whether the page is at rest.
 
-const NOTICES = "[role=alert],[role=status],[aria-live],[class*=toast i],[class*=snackbar i],[class*=flash i],[id*=toast i]";
+const NOTICES =
+  "[role=alert],[role=status],[aria-live],[class*=toast i],[class*=snackbar i],[class*=flash i],[id*=toast i]";
 const STATE_ATTRIBUTE = /^(aria-|open$|hidden$|disabled$|checked$|selected$|src$|data-)/;
 const watched = new WeakSet();
 const addedLately = [];
@@ -33,12 +34,20 @@ function noteMutations(records) {
       if (element.matches("input:focus,textarea:focus")) continue;
       // A pressed button restyles itself whether or not it works.
       if (STATE_ATTRIBUTE.test(record.attributeName) || !pressed || !holds(pressed, element)) changes++;
-      if (closest(element, (each) => each.matches(NOTICES)) || record.attributeName === "hidden") noteAppearance(element, false);
-      else if (/class|style/.test(record.attributeName) && /fixed|absolute/.test(styleOf(element).position)) noteAppearance(element, false);
+      if (closest(element, (each) => each.matches(NOTICES)) || record.attributeName === "hidden")
+        noteAppearance(element, false);
+      else if (/class|style/.test(record.attributeName) && /fixed|absolute/.test(styleOf(element).position))
+        noteAppearance(element, false);
       continue;
     }
     const nodes = [...record.addedNodes, ...record.removedNodes];
-    if (record.type === "characterData" || !pressed || !holds(pressed, element) || nodes.some((node) => node.textContent.trim())) changes++;
+    if (
+      record.type === "characterData" ||
+      !pressed ||
+      !holds(pressed, element) ||
+      nodes.some((node) => node.textContent.trim())
+    )
+      changes++;
     for (const node of record.type === "characterData" ? [record.target] : [...record.addedNodes].slice(0, 5)) {
       const shown = node.nodeType === 1 ? node : parentOf(node);
       if (shown && mayBeToast(record, node, shown)) noteAppearance(shown, true); // it may fade in from transparent
@@ -63,7 +72,11 @@ function watch(root) {
   if (watched.has(root)) return;
   watched.add(root);
   observer.observe(root, {
-    subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true,
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributes: true,
+    attributeOldValue: true,
   });
   for (const notice of [...root.querySelectorAll(NOTICES)].slice(0, 10)) noteAppearance(notice, true);
 }
@@ -79,21 +92,35 @@ function drainAppeared() {
   return texts;
 }
 
-const BUSY = "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value]),[class*=spinner i],[class*=skeleton i],.loading,.loader";
+const BUSY =
+  "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value]),[class*=spinner i],[class*=skeleton i],.loading,.loader";
 
 function isBusy() {
-  if (document.readyState === "loading" || [...document.querySelectorAll(BUSY)].slice(0, 50).some((each) => hasBox(each) && styleOf(each).opacity !== "0" && !isControl(each) && !hasControls(each))) return true;
+  if (
+    document.readyState === "loading" ||
+    [...document.querySelectorAll(BUSY)]
+      .slice(0, 50)
+      .some((each) => hasBox(each) && styleOf(each).opacity !== "0" && !isControl(each) && !hasControls(each))
+  )
+    return true;
   const waiting = /^\s*(loading|saving|searching|please wait)\b[\w ]{0,20}(…|\.\.\.)\s*$|^\s*loading\s*$/i;
   if (!document.body || sizeOf(document.body) > 5000) return false;
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
-  while (walker.nextNode()) if (waiting.test(walker.currentNode.data) && hasBox(walker.currentNode.parentElement)) return true;
+  while (walker.nextNode())
+    if (waiting.test(walker.currentNode.data) && hasBox(walker.currentNode.parentElement)) return true;
   return false;
 }
 
 const isAnimating = () =>
-  document.getAnimations().some((each) => each.playState === "running" && each.effect?.getComputedTiming().endTime < 2000);
+  document
+    .getAnimations()
+    .some((each) => each.playState === "running" && each.effect?.getComputedTiming().endTime < 2000);
 
-QUESTIONS.rest = () => ({ still: isAnimating() ? 0 : performance.now() - changedAt, busy: isBusy(), age: performance.now() });
+QUESTIONS.rest = () => ({
+  still: isAnimating() ? 0 : performance.now() - changedAt,
+  busy: isBusy(),
+  age: performance.now(),
+});
 QUESTIONS.nothing = () => null;
 
 // A digest of the page's text without its numbers, which a clock or a list that refreshes itself leaves as it is.

@@ -15,7 +15,9 @@ function collectText(element, parts, seeThrough) {
 }
 
 const visibleLines = (element, seeThrough = false) =>
-  isRendered(element) && !isFoldedAway(element) ? collectText(element, [], seeThrough).join("").split("\n").map(squash).filter(Boolean) : [];
+  isRendered(element) && !isFoldedAway(element)
+    ? collectText(element, [], seeThrough).join("").split("\n").map(squash).filter(Boolean)
+    : [];
 const visibleText = (element) => visibleLines(element).join(" ");
 
 // The lines of the first few blocks that hold a text in one piece, which spares a walk through a large page.
@@ -24,7 +26,8 @@ function linesAround(text, root) {
   const hidesIt = (each) => styleOf(each).opacity === "0" || each.matches(WITHOUT_TEXT);
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   while (blocks.length < 20 && walker.nextNode()) {
-    const block = walker.currentNode.data.includes(text) && closest(parentOf(walker.currentNode), (each) => !isInline(each));
+    const block =
+      walker.currentNode.data.includes(text) && closest(parentOf(walker.currentNode), (each) => !isInline(each));
     if (block && root.contains(block) && !closest(block, hidesIt)) blocks.push(block);
   }
   return blocks.flatMap((block) => visibleLines(block));
@@ -41,13 +44,28 @@ QUESTIONS.text = ({ around }, root) => {
 
 // Text that shows that the page's content has loaded: what came last, or else what stands in its rows.
 QUESTIONS.loaded = (_, root) => {
-  const content = piecesOf(root).filter(
-    (piece) => !piece.weak && hasLetters(piece.text) && !isInButton(piece) && !piece.element.closest(`nav,header,footer,thead,${NOTICES}`),
-  ).slice(-400);
+  const content = piecesOf(root)
+    .filter(
+      (piece) =>
+        !piece.weak &&
+        hasLetters(piece.text) &&
+        !isInButton(piece) &&
+        !piece.element.closest(`nav,header,footer,thead,${NOTICES}`),
+    )
+    .slice(-400);
   const late = new Set(addedLately.map((each) => each.deref()));
-  const inRow = (piece) => seriesAround(piece.element, root).some((item) => item.matches(ITEMS) || (stableClasses(item).length && item.firstElementChild));
-  const best = [content.filter((piece) => closest(piece.element, (each) => late.has(each))), content.filter(inRow), content.slice(-1)].find((each) => each.length) ?? [];
-  const place = (piece) => tagPath(piece.element, null).split(">").slice(-4).join(">") + `.${stableClasses(piece.element)[0] ?? ""}`;
+  const inRow = (piece) =>
+    seriesAround(piece.element, root).some(
+      (item) => item.matches(ITEMS) || (stableClasses(item).length && item.firstElementChild),
+    );
+  const best =
+    [
+      content.filter((piece) => closest(piece.element, (each) => late.has(each))),
+      content.filter(inRow),
+      content.slice(-1),
+    ].find((each) => each.length) ?? [];
+  const place = (piece) =>
+    tagPath(piece.element, null).split(">").slice(-4).join(">") + `.${stableClasses(piece.element)[0] ?? ""}`;
   return {
     heading: pageHeading(),
     samples: best.slice(-3).map((piece) => clip(piece.text, 200)),

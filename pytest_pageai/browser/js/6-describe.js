@@ -89,7 +89,10 @@ function timesUsed(name) {
 function tellingClasses(names) {
   const distinct = [...new Set(names.split(/\s+/))].filter((name) => name && !/hover|focus/.test(name)).slice(0, 12);
   const specific = distinct.filter((name) => !distinct.some((other) => other.startsWith(`${name}-`)));
-  return specific.sort((one, other) => timesUsed(one) - timesUsed(other)).slice(0, 2).join(" ");
+  return specific
+    .sort((one, other) => timesUsed(one) - timesUsed(other))
+    .slice(0, 2)
+    .join(" ");
 }
 
 // Sizes and places in a drawing are in the pixels that click and dragAndDrop take.
@@ -116,7 +119,11 @@ function clueTo(element) {
 }
 
 const VALUE_FORMATS = {
-  date: "YYYY-MM-DD", time: "HH:MM", month: "YYYY-MM", week: "YYYY-Www", "datetime-local": "YYYY-MM-DDTHH:MM",
+  date: "YYYY-MM-DD",
+  time: "HH:MM",
+  month: "YYYY-MM",
+  week: "YYYY-Www",
+  "datetime-local": "YYYY-MM-DDTHH:MM",
   color: "#rrggbb",
 };
 

@@ -125,8 +125,12 @@ function asProse(element, nodes) {
 
 // Stressed words are part of their sentence, unless they may be a value that a test wants to read.
 const isStressed = (child) =>
-  child.matches(EMPHASIS) && !child.firstElementChild && !child.id && !/\d/.test(child.textContent) &&
-  hasLetters(child.textContent) && !isControl(child);
+  child.matches(EMPHASIS) &&
+  !child.firstElementChild &&
+  !child.id &&
+  !/\d/.test(child.textContent) &&
+  hasLetters(child.textContent) &&
+  !isControl(child);
 
 function childNodesOf(element, walk) {
   const nodes = [];
@@ -181,5 +185,9 @@ QUESTIONS.view = ({ next }, root) => {
 };
 
 const forPython = ({ text, children, item, urgent, frame }) => ({
-  text, item, urgent, frame, children: children?.map(forPython),
+  text,
+  item,
+  urgent,
+  frame,
+  children: children?.map(forPython),
 });

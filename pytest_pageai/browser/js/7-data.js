@@ -7,7 +7,9 @@ function readValue(element, { attribute, type }) {
     return text !== null && /^(href|src)$/.test(attribute) ? (URL.parse(text, element.baseURI)?.href ?? text) : text;
   }
   if (element.firstElementChild) {
-    const inner = element.querySelectorAll("input:not([type=hidden]),select,textarea,[aria-checked],time[datetime],img");
+    const inner = element.querySelectorAll(
+      "input:not([type=hidden]),select,textarea,[aria-checked],time[datetime],img",
+    );
     const standsForIt = inner.length === 1 && (inner[0].matches("time") ? type === "date" : !visibleText(element));
     if (standsForIt) return readValue(inner[0], { type });
   }
@@ -91,7 +93,9 @@ function bestSpot(items, item, element, many) {
 const listAround = (item) => (item.matches("tr,[role=row]") && tableOf(item)) || parentOf(item);
 
 function holderName(list) {
-  const name = [testIdOf(list), list.getAttribute("id"), stableClasses(list)[0]].find((each) => each && !/\d/.test(each));
+  const name = [testIdOf(list), list.getAttribute("id"), stableClasses(list)[0]].find(
+    (each) => each && !/\d/.test(each),
+  );
   return name ? `${list.localName} ${name}` : list.localName;
 }
 
@@ -104,23 +108,31 @@ function readItem(item, reader) {
   }
   const elements = elementsAt(item, reader.spot ?? {});
   if (reader.item) return elements.map((each) => readItem(each, reader.item));
-  if (elements.length > 1) throw new Error(`${elements.length} elements of one item fit ${JSON.stringify(reader.spot)}`);
+  if (elements.length > 1)
+    throw new Error(`${elements.length} elements of one item fit ${JSON.stringify(reader.spot)}`);
   return elements.length ? readValue(elements[0], reader) : null;
 }
 
 const itemsFor = (query, root) => search(query, root).found.filter((item) => !isFiller(item));
 
-QUESTIONS.readValue = ({ reader }, element) => ({ data: readValue(element, reader), lang: document.documentElement.lang });
+QUESTIONS.readValue = ({ reader }, element) => ({
+  data: readValue(element, reader),
+  lang: document.documentElement.lang,
+});
 
 function holdersNamed({ holder, item }, root) {
   const columns = [item, ...Object.values(item.fields ?? {})].map((field) => field.spot?.column).filter(Boolean);
   const isKnown = (each) => holder.includes(" ") || each.matches("ul,ol") || columns.length > 0;
   const hasColumns = (each) => columns.every((column) => headersOf(each).includes(column));
-  return findAll(root, "*").filter((each) => holderName(each) === holder && isKnown(each) && isRendered(each) && hasColumns(each));
+  return findAll(root, "*").filter(
+    (each) => holderName(each) === holder && isKnown(each) && isRendered(each) && hasColumns(each),
+  );
 }
 
 const isEmptyHolder = (holder) =>
-  holder.matches("table") ? !holder.querySelector("tbody td+td") : !holder.querySelector("li") && piecesOf(holder).length < 2;
+  holder.matches("table")
+    ? !holder.querySelector("tbody td+td")
+    : !holder.querySelector("li") && piecesOf(holder).length < 2;
 
 QUESTIONS.readList = ({ query, reader }, root) => {
   let items = itemsFor(query, root);
@@ -147,5 +159,9 @@ QUESTIONS.spot = ({ query, outer, pin, many }, root) => {
 // The item of a list that an element is, or is in.
 QUESTIONS.itemAround = (_, element) => {
   const series = seriesAround(element, null).filter((each) => !each.matches(CELLS));
-  return pinOf(series.includes(element) || !element.closest(ITEMS) ? element : (series.find((each) => each.matches(ITEMS)) ?? series[0] ?? element));
+  return pinOf(
+    series.includes(element) || !element.closest(ITEMS)
+      ? element
+      : (series.find((each) => each.matches(ITEMS)) ?? series[0] ?? element),
+  );
 };

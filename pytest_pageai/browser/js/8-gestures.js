@@ -13,7 +13,11 @@ QUESTIONS.selectText = ({ text }, element) => {
   const isField = element.matches("input,textarea");
   const nodes = isField ? [] : textNodesIn(element);
   const whole = isField ? element.value : nodes.map((node) => node.data).join("");
-  const source = text.trim().split(/\s+/).map((word) => word.replace(/[^\p{L}\p{N}\P{ASCII}]/gu, "\\$&")).join("\\s*");
+  const source = text
+    .trim()
+    .split(/\s+/)
+    .map((word) => word.replace(/[^\p{L}\p{N}\P{ASCII}]/gu, "\\$&"))
+    .join("\\s*");
   const all = [...whole.matchAll(new RegExp(source, "g"))];
   const isWhole = ({ 0: hit, index }) => !saysSomething((whole[index - 1] ?? "") + (whole[index + hit.length] ?? ""));
   const hits = all.length > 1 && all.some(isWhole) ? all.filter(isWhole) : all;

@@ -93,6 +93,8 @@ const personPanel = (() => {
     focused: () => shadow.activeElement?.className,
     // By position, because a busy panel takes no pointer events.
     partAt: (event) =>
-      host?.isConnected ? ["resume", "stop", "email", "move", "say", "card"].find((name) => lies(parts[name], event)) : undefined,
+      host?.isConnected
+        ? ["resume", "stop", "email", "move", "say", "card"].find((name) => lies(parts[name], event))
+        : undefined,
   };
 })();

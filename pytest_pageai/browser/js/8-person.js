@@ -2,7 +2,8 @@
 // element's identity and carries it out. Typing reaches the page at once, and is queued when it is over.
 
 (() => {
-  const TYPED = "textarea,input:not([type=checkbox],[type=radio],[type=file],[type=submit],[type=button],[type=reset],[type=image])";
+  const TYPED =
+    "textarea,input:not([type=checkbox],[type=radio],[type=file],[type=submit],[type=button],[type=reset],[type=image])";
   const MOUSE = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick", "auxclick", "contextmenu"];
   const OTHERS = ["keydown", "keypress", "keyup", "beforeinput", "input", "change", "paste", "focusin", "focusout"];
   const SECOND_CLICK_MS = 300;
@@ -20,7 +21,11 @@
   }
 
   const fieldOf = (element) =>
-    element.matches(TYPED) ? element : element.isContentEditable ? closest(element, (each) => !parentOf(each)?.isContentEditable) : null;
+    element.matches(TYPED)
+      ? element
+      : element.isContentEditable
+        ? closest(element, (each) => !parentOf(each)?.isContentEditable)
+        : null;
   const modifiersOf = (event) => ["Control", "Alt", "Meta", "Shift"].filter((name) => event.getModifierState(name));
 
   function endTyping() {
@@ -50,7 +55,11 @@
   }
 
   function isExpected(target) {
-    if (!expected?.presses || (expected.element && !holds(expected.element, target) && target.closest("label")?.control !== expected.element)) return false;
+    if (
+      !expected?.presses ||
+      (expected.element && !holds(expected.element, target) && target.closest("label")?.control !== expected.element)
+    )
+      return false;
     expected.presses--;
     return true;
   }
@@ -58,14 +67,16 @@
   // A click is replayed at the middle of its element, so a wide box with other things in it will not do.
   function clickedIn(target) {
     const control = closest(target, (each) => isControl(each) || each.localName === "label");
-    const safe = (element) => sizeOf(element) <= 12 && !element.matches("html,body") && !childElementsOf(element).some(hasControls);
+    const safe = (element) =>
+      sizeOf(element) <= 12 && !element.matches("html,body") && !childElementsOf(element).some(hasControls);
     if (control && (roleOf(control) !== "clickable" || safe(control))) return control;
     return safe(target) ? target : null;
   }
 
   // The element whose :hover rule reveals this one, as in a menu that opens under the mouse.
   function revealerOf(element) {
-    const rulesIn = (holder) => [...(holder.cssRules ?? [])].flatMap((rule) => [rule, ...(rule.selectorText ? [] : rulesIn(rule))]);
+    const rulesIn = (holder) =>
+      [...(holder.cssRules ?? [])].flatMap((rule) => [rule, ...(rule.selectorText ? [] : rulesIn(rule))]);
     const readable = [...document.styleSheets].filter((sheet) => !sheet.href || sheet.href.startsWith(`${origin}/`));
     for (const rule of readable.flatMap(rulesIn)) {
       if (!rule.selectorText?.includes(":hover") || !(rule.style.display || rule.style.visibility)) continue;
@@ -86,10 +97,21 @@
     else if (!records || target.closest("select,input[type=file]")) return;
     else if (fieldOf(target)) {
       if (typing?.pin !== pinOf(fieldOf(target))) add("focus", fieldOf(target));
-    } else if (!(target.clientWidth && target.scrollHeight > target.clientHeight && event.offsetX >= target.clientWidth)) {
+    } else if (!(
+      target.clientWidth &&
+      target.scrollHeight > target.clientHeight &&
+      event.offsetX >= target.clientWidth
+    )) {
       const element = clickedIn(target);
       const revealer = element && revealerOf(element);
-      press = { target, element, x: event.clientX, y: event.clientY, offset: [event.offsetX, event.offsetY], revealer: revealer && pinOf(revealer) };
+      press = {
+        target,
+        element,
+        x: event.clientX,
+        y: event.clientY,
+        offset: [event.offsetX, event.offsetY],
+        revealer: revealer && pinOf(revealer),
+      };
     }
   }
 
@@ -99,19 +121,35 @@
     const [dx, dy] = [event.clientX - press.x, event.clientY - press.y];
     const under = topElementAt(event.clientX, event.clientY);
     if (Math.hypot(dx, dy) > 10) {
-      const handle = closest(press.target, (each) => each.matches("[draggable=true],[role=slider],canvas") || /grab|move|resize/.test(styleOf(each).cursor));
+      const handle = closest(
+        press.target,
+        (each) =>
+          each.matches("[draggable=true],[role=slider],canvas") || /grab|move|resize/.test(styleOf(each).cursor),
+      );
       const onto = under && handle && !holds(handle, under) && roleOf(handle) !== "slider";
       if (handle) return add("drag", handle, onto ? { target: pinOf(under) } : { dx, dy });
-      if (!element || !holds(element, under)) return add("note", null, { text: "That does not look draggable, so nothing was done." });
+      if (!element || !holds(element, under))
+        return add("note", null, { text: "That does not look draggable, so nothing was done." });
     }
     if (!element) return add("note", null, { text: "Nothing to click there. To close a menu, press Escape." });
     if (event.altKey) return add("hover", element);
     const last = queue.at(-1);
-    if (press.second && last?.kind === "click" && last.pin === pinOf(element) && !event.button && isChecked(element.control ?? element) === null) {
+    if (
+      press.second &&
+      last?.kind === "click" &&
+      last.pin === pinOf(element) &&
+      !event.button &&
+      isChecked(element.control ?? element) === null
+    ) {
       return Object.assign(last, { kind: "doubleClick" });
     }
     const point = element.localName === "canvas" ? press.offset : null;
-    add("click", element, { button: ["left", "middle", "right"][event.button], modifiers: modifiersOf(event), point, revealer });
+    add("click", element, {
+      button: ["left", "middle", "right"][event.button],
+      modifiers: modifiersOf(event),
+      point,
+      revealer,
+    });
   }
 
   function onMouse(event, target) {
@@ -137,15 +175,24 @@
     if (key === "Tab") return typing && add("tab", field, { key: chord });
     if (field && key === "Enter" && !field.matches("input") && !event.ctrlKey && !event.metaKey) {
       // A new line, unless the app takes the key for itself, as a chat does.
-      return setTimeout(() => event.defaultPrevented && field.matches("textarea") && add("pressed", field, { key: chord }));
+      return setTimeout(
+        () => event.defaultPrevented && field.matches("textarea") && add("pressed", field, { key: chord }),
+      );
     }
-    const inField = /^(Enter|Escape)$/.test(key) || (/^Arrow(Up|Down)$/.test(key) && field?.matches("[type=text],[type=search],input:not([type])"));
+    const inField =
+      /^(Enter|Escape)$/.test(key) ||
+      (/^Arrow(Up|Down)$/.test(key) && field?.matches("[type=text],[type=search],input:not([type])"));
     const scrolls = !control && /^(Arrow|Page|Home|End| $)/.test(key);
-    const forBrowser = /^F\d/.test(key) || (event.altKey && key.startsWith("Arrow")) || ((event.ctrlKey || event.metaKey) && /^[acflrtvwx=+0-]$/i.test(key));
+    const forBrowser =
+      /^F\d/.test(key) ||
+      (event.altKey && key.startsWith("Arrow")) ||
+      ((event.ctrlKey || event.metaKey) && /^[acflrtvwx=+0-]$/i.test(key));
     if (field ? !inField : scrolls || forBrowser || target.closest("select,input[type=file]")) return;
     hold(event);
     heldKeys.add(event.code);
-    const clicks = (key === " " && target.matches("button,summary,input")) || (chord === "Enter" && target.matches("button,summary,a[href]"));
+    const clicks =
+      (key === " " && target.matches("button,summary,input")) ||
+      (chord === "Enter" && target.matches("button,summary,a[href]"));
     if (!event.repeat) add(clicks && !field ? "click" : "key", control, { key: chord, modifiers: [] });
   }
 
@@ -155,7 +202,8 @@
       if (event.type !== "input") return;
       if (target.files) return add("upload", target, { values: [...target.files].map((file) => file.name) });
       const labels = [...target.options].map((option) => squash(option.label));
-      const nameOfOption = ({ index, value }) => (labels.indexOf(labels[index]) === labels.lastIndexOf(labels[index]) ? labels[index] : value);
+      const nameOfOption = ({ index, value }) =>
+        labels.indexOf(labels[index]) === labels.lastIndexOf(labels[index]) ? labels[index] : value;
       if (queue.at(-1)?.kind === "select" && queue.at(-1).pin === pinOf(target)) queue.pop();
       return add("select", target, { values: [...target.selectedOptions].map(nameOfOption) });
     }
@@ -164,8 +212,17 @@
     const group = typing?.boxes.includes(pinOf(field)) ? typing.boxes.map(elementAt) : digitBoxesOf(field);
     field = group[0] ?? field;
     if (typing?.pin !== pinOf(field)) endTyping();
-    const text = group.length ? group.map((box) => box.value).join("") : field.value ?? field.innerText.replace(/\n$/, "");
-    typing = { kind: "type", pin: pinOf(field), at: typing?.at ?? Date.now(), text, boxes: group.map(pinOf), password: isPassword(field) };
+    const text = group.length
+      ? group.map((box) => box.value).join("")
+      : (field.value ?? field.innerText.replace(/\n$/, ""));
+    typing = {
+      kind: "type",
+      pin: pinOf(field),
+      at: typing?.at ?? Date.now(),
+      text,
+      boxes: group.map(pinOf),
+      password: isPassword(field),
+    };
     const isCode = group.length > 1 || field.matches("[autocomplete=one-time-code]");
     if (isCode && text.length === (group.length > 1 ? group.length : field.maxLength)) {
       event.stopImmediatePropagation();
@@ -221,7 +278,9 @@
     if (lastInput?.pin !== pinOf(field)) return;
     const { target, event } = lastInput;
     lastInput = null;
-    target.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, data: event.data, inputType: event.inputType }));
+    target.dispatchEvent(
+      new InputEvent("input", { bubbles: true, composed: true, data: event.data, inputType: event.inputType }),
+    );
   };
 
   QUESTIONS.personLeaves = (_, root) => {

@@ -11,6 +11,10 @@ function queryAll(scope, selector) {
   const carrier = document.createElement("data");
   // The text is inside a child, so that Playwright's call log, which previews the element, does not quote it.
   carrier.append(document.createElement("data"));
-  carrier.firstChild.textContent = JSON.stringify({ answer, changes: `${DOCUMENT_ID}-${changes}`, appeared: drainAppeared() });
+  carrier.firstChild.textContent = JSON.stringify({
+    answer,
+    changes: `${DOCUMENT_ID}-${changes}`,
+    appeared: drainAppeared(),
+  });
   return [carrier];
 }
