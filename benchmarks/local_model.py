@@ -26,6 +26,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 STARTUP_SECONDS = 600
 REPLY_SECONDS = 600  # it rambles up to the server's limit of tokens, which takes minutes on two cores
 TEST_SECONDS = 5 * REPLY_SECONDS
+BAD_REPLIES = ("ModelError: The model made no progress", "ModelError: The model's reply was cut short")
 
 CLICK = ToolSpec("click", "Click.", {"type": "object", "properties": {"selector": {"type": "string"}}})
 OPENING = Request("Answer in one word.", "Click Save.", [CLICK], view='e1 button "Save". Say OK.')
@@ -96,8 +97,7 @@ def bad_replies_fail_cleanly(folder: Path) -> bool:
     print(run.stdout)
     findings = {
         f"the test failed by itself, after {time.monotonic() - began:.0f} s": run.returncode == 1,
-        # Only errors of the endpoint have a `model:` line.
-        "the replies were at fault, not the endpoint": "ModelError" in run.stdout and " API)" not in run.stdout,
+        "the replies were at fault, not the endpoint": any(each in run.stdout for each in BAD_REPLIES),
         "nothing was saved": not list(folder.glob("__pageai__/**/*.json")),
     }
     for finding, holds in findings.items():
