@@ -10,7 +10,7 @@ demo: setup
 	@sh scripts/record-demo.sh $(BIN)/pytest
 
 test: lint
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3 --dist worksteal
 
 # Runs that need many processes: xdist, shards, reruns and a remote browser.
 test-slow: setup

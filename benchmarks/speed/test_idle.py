@@ -23,6 +23,9 @@ def processor_seconds(folder, *arguments):
 def test_a_suite_that_makes_no_call(tmp_path, count):
     (tmp_path / "test_it.py").write_text(FIXTURE + "".join(f"def test_{each}(one): pass\n" for each in range(count)))
     processor_seconds(tmp_path)  # compiles the tests
-    pairs = [(processor_seconds(tmp_path), processor_seconds(tmp_path, "-pno:pageai")) for _ in range(ROUNDS)]
+    pairs = []
+    for number in range(2 * ROUNDS):
+        way = 1 if number % 2 else -1
+        pairs.append([processor_seconds(tmp_path, *each) for each in [(), ("-pno:pageai",)][::way]][::way])
     ratio, plain = median(ours / plain for ours, plain in pairs), median(plain for _, plain in pairs)
     report(f"{count:,} empty tests, against -p no:pageai", f"{ratio:5.2f}x  (without it {plain:.2f} s)")

@@ -10,7 +10,7 @@ from tests.support.pages import HITS
 from .measure import report
 
 CONFTEST = """
-import json, resource, sys, time
+import json, re, sys
 import pytest
 
 @pytest.fixture(scope="session")
@@ -25,7 +25,8 @@ def pytest_runtest_logreport(report):
     seconds.append(report.duration if report.when == "call" else 0)
 
 def pytest_terminal_summary():
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    # getrusage would report the peak of the process that started this one.
+    megabytes = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
     print("FIGURES", json.dumps({"megabytes": megabytes, "openai": "openai" in sys.modules, "seconds": sum(seconds)}))
 """
 OURS = "def test_{}(tab):\n    tab.ai('Type \"Ada\" into Name')\n    assert tab.input_value('input') == 'Ada'\n"
