@@ -107,6 +107,11 @@ def test_a_list_that_is_still_filling_is_read_whole(lab):
     lab.site["/"] = "<ul id=list><li>Ada</ul><script>fetch('/more').then(() => list.innerHTML += '<li>Cy')</script>"
     assert lab.replay(read) == ["Ada", "Cy"]
 
+    # Changes inside a shadow root are not counted.
+    lab.site["/"] = """<div id=host><template shadowrootmode=open><ul><li>Ada</ul></template></div>
+        <script>fetch("/more").then(() => host.shadowRoot.firstChild.innerHTML += "<li>Cy")</script>"""
+    assert lab.replay(read) == ["Ada", "Cy"]
+
 
 def test_cards_with_nested_lists_and_optional_parts(lab):
     def shop(*products):

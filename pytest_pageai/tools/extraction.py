@@ -121,8 +121,7 @@ def _read_while_resting(context: ToolContext, read: Callable[[], dict[str, Any]]
     except Error:
         answer = None  # the page may be half built
     changes = context.session.changes
-    wait_for_rest(context)
-    return answer if context.session.changes == changes else None
+    return answer if wait_for_rest(context) and context.session.changes == changes else None
 
 
 def _convert(data: Any, reader: Reader, lang: str, path: str) -> Any:

@@ -18,12 +18,13 @@ class StaleAnswer(PageAIError):
     """The text that a model analysed at recording has changed."""
 
 
-def wait_for_rest(context: ToolContext, seconds: float = 0.05) -> None:
-    """Before reading: let the page finish what it is visibly doing."""
+def wait_for_rest(context: ToolContext, seconds: float = 0.05) -> bool:
+    """Before reading: let the page finish what it is visibly doing. Tells whether it was at rest already."""
     rest = context.rest()
-    for _ in context.session.polls(context.timeout):
+    for looks_before, _ in enumerate(context.session.polls(context.timeout)):
         if rest.lasted(seconds, from_now=False):
-            return
+            return not looks_before
+    return False
 
 
 @builtin("read")
