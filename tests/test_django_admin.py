@@ -66,6 +66,13 @@ REPLIES = [
 ]
 
 
+def set_up_suite(pytester, model, monkeypatch):
+    pytester.makepyfile(test_admin=SUITE)
+    for name, value in {"ADMIN": ADMIN, "ADMIN_PASSWORD": PASSWORD, "NEW_PASSWORD": NEW_PASSWORD}.items():
+        monkeypatch.setenv(name, value)
+    model.script(*REPLIES)
+
+
 def contents(admin):
     return {
         "users": admin.rows("select username, first_name, is_staff, email from auth_user order by username"),
@@ -80,10 +87,7 @@ def has_password(admin, password):
 
 
 def test_the_second_run_asks_no_model_and_leaves_the_same_database(pytester, model, monkeypatch, tmp_path):
-    pytester.makepyfile(test_admin=SUITE)
-    for name, value in {"ADMIN": ADMIN, "ADMIN_PASSWORD": PASSWORD, "NEW_PASSWORD": NEW_PASSWORD}.items():
-        monkeypatch.setenv(name, value)
-    model.script(*REPLIES)
+    set_up_suite(pytester, model, monkeypatch)
 
     # Both are up at once, so their ports differ. In the second, every user has another id.
     with django_admin(tmp_path / "1.db", USERS) as first, django_admin(tmp_path / "2.db", USERS[::-1]) as second:

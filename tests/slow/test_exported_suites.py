@@ -6,8 +6,8 @@ from benchmarks.shop_bugs import BUGS, copy_examples
 from pytest_pageai.browser.launch import browser_executable
 from pytest_pageai.cli import main
 
-from ..support.django_admin import ADMIN, PASSWORD, django_admin
-from ..test_django_admin import NEW_PASSWORD, REPLIES, SUITE, USERS, contents, has_password
+from ..support.django_admin import django_admin
+from ..test_django_admin import NEW_PASSWORD, USERS, contents, has_password, set_up_suite
 
 # Its tests run audits, which have no plain equal.
 PLAIN = ("-p", "no:pageai", "--ignore=test_running_tools.py")
@@ -54,10 +54,7 @@ def test_the_exported_examples_fail_on_a_broken_shop(pytester, export, name):
 
 
 def test_the_django_admin_is_left_as_the_recorded_run_left_it(pytester, export, model, monkeypatch, tmp_path):
-    pytester.makepyfile(test_admin=SUITE)
-    for name, value in {"ADMIN": ADMIN, "ADMIN_PASSWORD": PASSWORD, "NEW_PASSWORD": NEW_PASSWORD}.items():
-        monkeypatch.setenv(name, value)
-    model.script(*REPLIES)
+    set_up_suite(pytester, model, monkeypatch)
     with django_admin(tmp_path / "1.db", USERS) as first, django_admin(tmp_path / "2.db", USERS[::-1]) as second:
         pytester.runpytest_subprocess("--base-url", first.url).assert_outcomes(passed=1)
         export()
